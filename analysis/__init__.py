@@ -1,0 +1,1 @@
+"""What the answers mean: tables, statistics, charts, the report and exports."""

@@ -1,0 +1,1 @@
+"""What a study is: protocols, stations, viewing geometry, schedules and records."""

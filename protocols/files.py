@@ -1,0 +1,79 @@
+"""Reading users' TOML files into validated models, with one-line errors."""
+
+import difflib
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from protocols.errors import StudyError
+
+MAX_TOML_BYTES = 2_000_000
+
+
+class Settings(BaseModel):
+    """A table in a user's file. An unknown key is an error; attribute docstrings are its help."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > MAX_TOML_BYTES:
+            raise StudyError(f"{path}: larger than the limit of {MAX_TOML_BYTES // 10**6} MB")
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise StudyError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise StudyError(f"{path}: not UTF-8 text; save it with the UTF-8 encoding") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise StudyError(f"{path}: not valid TOML: {error}") from error
+
+
+def validate(model: type[Model], data: dict[str, Any], origin: object) -> Model:
+    """Check `data`. The error names `origin` (usually a file), the key and what is allowed."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        # A mistyped key also shows as a missing one, and the mistyping is the cause.
+        first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        message = first["msg"].removeprefix("Value error, ")
+        if first["type"] == "extra_forbidden":
+            message = _unknown_key(model, first["loc"])
+        elif first["type"] == "missing":
+            message = "this key is required"
+        elif not isinstance(first["input"], dict | list):
+            message += f" (given: {first['input']!r})"
+        key = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in first["loc"])
+        where = f"{origin}: {key.lstrip('.')}" if key else origin
+        raise StudyError(f"{where}: {message}") from error
+
+
+def load_toml(model: type[Model], path: Path) -> Model:
+    return validate(model, read_toml(path), path)
+
+
+def _unknown_key(model: type[BaseModel], location: tuple[int | str, ...]) -> str:
+    schema = model.model_json_schema()
+
+    def table(node: dict[str, Any]) -> dict[str, Any]:
+        """The part of a schema that can hold keys or items."""
+        if "$ref" in node:
+            return table(schema["$defs"][node["$ref"].rpartition("/")[2]])
+        options = map(table, node.get("anyOf", []))
+        return next((o for o in options if o.get("type") in ("object", "array")), node)
+
+    node = table(schema)
+    for part in location[:-1]:
+        inner = node.get("properties", {}).get(part) or node.get("additionalProperties")
+        node = table(inner or node.get("items") or node)
+    allowed = list(node.get("properties", {}))
+    close = difflib.get_close_matches(str(location[-1]).lower(), allowed, n=1)
+    hint = f" (did you mean {close[0]}?)" if close else ""
+    return f"unknown key{hint}; allowed: {', '.join(allowed)}"

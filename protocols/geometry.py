@@ -1,0 +1,85 @@
+"""Conversions between disparity, angle and perceived depth.
+
+Disparity is a fraction of the screen's width, positive behind the screen. The conversions take
+numbers or NumPy arrays.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Value = TypeVar("Value", float, NDArray[Any])
+
+ARCSEC_PER_RADIAN = 180 * 3600 / math.pi
+EYE_SEPARATION = 0.065
+DIVERGENCE_MARGIN = 0.95
+"""The share of the eye separation that any far disparity is kept under."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The range of disparity that a subject accepts. The defaults are the broadcasters' rule."""
+
+    d_min: float = -0.01
+    d_max: float = 0.02
+
+
+@dataclass(frozen=True)
+class Viewing:
+    """One viewer, square on to the picture that each eye sees."""
+
+    screen_width: float
+    distance: float
+    width_px: int
+    eye_separation: float = EYE_SEPARATION
+
+    def arcsec(self, disparity: Value) -> Value:
+        """The vergence angle at the screen less that at the point: positive behind the screen."""
+        gap = self.eye_separation - disparity * self.screen_width
+        angle: Value = self._vergence(self.eye_separation) - self._vergence(gap)
+        return angle * ARCSEC_PER_RADIAN
+
+    def disparity_of_arcsec(self, arcsec: float) -> float:
+        angle = float(self._vergence(self.eye_separation)) - arcsec / ARCSEC_PER_RADIAN
+        return (self.eye_separation - 2 * self.distance * math.tan(angle / 2)) / self.screen_width
+
+    def dioptres(self, disparity: Value) -> Value:
+        """The conflict between focus and vergence: positive behind the screen."""
+        return disparity * (self.screen_width / (self.eye_separation * self.distance))
+
+    def perceived_distance(self, disparity: Value) -> Value:
+        """Metres from the viewer to where the lines of sight cross; infinite if they do not."""
+        gap = np.maximum(self.eye_separation - disparity * self.screen_width, 0.0)
+        with np.errstate(divide="ignore"):
+            distance: Value = self.distance * self.eye_separation / gap
+        return distance
+
+    @property
+    def arcsec_per_px(self) -> float:
+        return 2 * math.atan(self.screen_width / self.width_px / 2 / self.distance) * (
+            ARCSEC_PER_RADIAN
+        )
+
+    @property
+    def divergence(self) -> float:
+        """The disparity at which the eyes look parallel."""
+        return self.eye_separation / self.screen_width
+
+    @property
+    def farthest(self) -> float:
+        """The greatest disparity that a subject's limit may have."""
+        return DIVERGENCE_MARGIN * self.divergence
+
+    @property
+    def comfort_zone(self) -> Limits:
+        """The zone of comfort of Shibata, Kim, Hoffman and Banks (2011)."""
+        focus = 1 / self.distance
+        nearest, farthest = (focus + 0.626) / 1.035, max((focus - 0.442) / 1.129, 0.0)
+        per_width = self.dioptres(1.0)
+        return Limits((focus - nearest) / per_width, (focus - farthest) / per_width)
+
+    def _vergence(self, gap: Any) -> Any:
+        return 2 * np.arctan(gap / (2 * self.distance))

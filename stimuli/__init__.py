@@ -1,0 +1,1 @@
+"""What is shown: camera control, scenes, line drawings, random dots and display modes."""

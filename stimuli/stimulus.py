@@ -1,0 +1,82 @@
+"""The small interface behind which every content stands, users' own classes included."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import moderngl
+
+from protocols.condition import Condition
+from protocols.content import Content
+from protocols.geometry import Limits, Viewing
+from stimuli.gl import Eyes
+from stimuli.view import Pose, Steering, Stereo
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a stimulus is built from."""
+
+    ctx: moderngl.Context
+    eyes: Eyes
+    """Where it draws."""
+    content: Content
+    folder: Path
+    """What the file names in the content and its conditions are relative to."""
+
+
+class Moment(NamedTuple):
+    """All that a frame depends on, besides the frames before it in the same presentation."""
+
+    time: float
+    """Seconds since the presentation began."""
+    pose: Pose = Pose()
+    attention: tuple[float, float] = (0.0, 0.0)
+    """The centre of attention, in screen widths right of and above the screen's centre."""
+    stereo: Stereo | None = None
+    """Camera parameters to use in place of the controller's, as a replay does."""
+
+
+class Shot(NamedTuple):
+    """What one frame delivered. Whatever a stimulus cannot know is None."""
+
+    z_min: float | None = None
+    z_max: float | None = None
+    z_salient: float | None = None
+    focal: float | None = None
+    convergence: float | None = None
+    interaxial: float | None = None
+    d_near: float | None = None
+    d_far: float | None = None
+    d_salient: float | None = None
+
+
+class Stimulus(ABC):
+    """One loaded content, which can be shown under each of a study's conditions."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+
+    def prepare(self, condition: Condition) -> None:  # noqa: B027
+        """Do all the slow work for a condition before the study, or refuse it with StudyError."""
+
+    def start(self, condition: Condition, limits: Limits, viewing: Viewing) -> None:  # noqa: B027
+        """Begin a presentation, forgetting the last one."""
+
+    def path_pose(self, time: float) -> Pose:
+        """The pose on the content's camera path. Free navigation starts from that at time 0."""
+        return Pose()
+
+    def steer(self, pose: Pose, steering: Steering, time: float) -> Pose:
+        """The pose that free navigation leads to."""
+        return pose
+
+    @abstractmethod
+    def draw(self, moment: Moment) -> Shot:
+        """Draw both of `setup.eyes` in linear light."""
+
+    def rivalry(self, moments: Sequence[Moment]) -> float | None:
+        """After a presentation: the share of line length that had no partner in the other eye."""
+        return None

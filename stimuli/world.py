@@ -1,0 +1,59 @@
+"""What camera control needs of a three-dimensional content."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+from protocols.drawing import DrawingSettings
+from stimuli.gl import Eyes
+from stimuli.view import Floats, Lens, Pose, Steering, View
+
+
+class Elements(NamedTuple):
+    """The things that draw attention."""
+
+    significance: Floats
+    """(n,)"""
+    centres: Floats
+    """(n, 3), in the world."""
+
+
+class World(ABC):
+    """Geometry that is a function of time. Each frame is `advance`, `draw_survey`, `draw`."""
+
+    lens: Lens
+
+    @abstractmethod
+    def prepare(self, drawing: DrawingSettings) -> None:
+        """Do all the slow work for a way of drawing, or refuse it with StudyError."""
+
+    @abstractmethod
+    def start(self, drawing: DrawingSettings) -> None:
+        """Begin a presentation, forgetting the last one."""
+
+    @abstractmethod
+    def path_pose(self, time: float) -> Pose:
+        """The pose on the content's camera path."""
+
+    @abstractmethod
+    def steer(self, pose: Pose, steering: Steering, time: float) -> Pose:
+        """Where free navigation leads, without passing through things."""
+
+    @abstractmethod
+    def advance(self, time: float) -> Elements:
+        """Move everything to where it is at `time`."""
+
+    @abstractmethod
+    def draw_survey(self, view: View) -> None:
+        """Draw every surface but the untextured background into the bound, cleared framebuffer.
+
+        The depth test is on. Colour output 0 is a vec2: the forward distance in metres, and the
+        surface's index in `Elements` plus one, or 0 if it belongs to none.
+        """
+
+    @abstractmethod
+    def draw(self, left: View, right: View, eyes: Eyes) -> None:
+        """Draw both eyes' images."""
+
+    def rivalry(self, left: View, right: View, eyes: Eyes) -> float | None:
+        """The share of visible line length with no partner in the other eye, if lines are drawn."""
+        return None

@@ -1,0 +1,27 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    """The folder of public reference data, which is not part of the project."""
+    folder = os.environ.get("REFERENCE_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("REFERENCE_DATA does not name a folder")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def headless():
+    from stimuli.gl import headless_context
+
+    return headless_context()
+
+
+@pytest.fixture
+def ctx(headless):
+    """An OpenGL context with no window, made current."""
+    with headless:
+        yield headless
