@@ -59,8 +59,10 @@ class Viewing:
 
     @property
     def arcsec_per_px(self) -> float:
-        return 2 * math.atan(self.screen_width / self.width_px / 2 / self.distance) * (
-            ARCSEC_PER_RADIAN
+        return (
+            2
+            * math.atan(self.screen_width / self.width_px / 2 / self.distance)
+            * (ARCSEC_PER_RADIAN)
         )
 
     @property

@@ -1,0 +1,53 @@
+"""Balanced orders. They are drawn by hashing, so that no library's version can change them."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+
+def digest(*key: object) -> int:
+    """A random number that depends on `key` alone."""
+    return int.from_bytes(hashlib.sha256("\0".join(map(str, key)).encode()).digest()[:8])
+
+
+def shuffled(items: Iterable[Item], *key: object) -> list[Item]:
+    return [item for _, item in sorted(enumerate(items), key=lambda pair: digest(*key, pair[0]))]
+
+
+def williams_rows(count: int) -> int:
+    """How many orders of `count` items balance both position and what came just before."""
+    return count if count % 2 == 0 or count == 1 else 2 * count
+
+
+def williams_order(items: Sequence[Item], slot: int, *key: object) -> list[Item]:
+    """One slot's order. Each run of `williams_rows` slots is a Williams design, drawn afresh."""
+    count = len(items)
+    square, place = divmod(slot, williams_rows(count))
+    row = shuffled(range(williams_rows(count)), *key, "rows", square)[place]
+    symbols = shuffled(items, *key, "symbols", square)
+    zigzag = [(i + 1) // 2 if i % 2 else -(i // 2) for i in range(count)]
+    order = [symbols[(row + step) % count] for step in zigzag]
+    return order if row < count else order[::-1]
+
+
+def spread(
+    items: Iterable[tuple[str, Item]], after: str | None, *key: object
+) -> list[tuple[str, Item]]:
+    """Shuffle (group, item) pairs from equal groups, with no group twice running if there are two.
+
+    `after` is the group that came last before these.
+    """
+    waiting = shuffled(items, *key)
+    counts = Counter(group for group, _ in waiting)
+    order = []
+    while waiting:
+        commonest, most = counts.most_common(1)[0]
+        urgent = 2 * most > len(waiting)
+        fits = (group == commonest if urgent else group != after for group, _ in waiting)
+        order.append(waiting.pop(next(i for i, fit in enumerate(fits) if fit)))
+        after = order[-1][0]
+        counts[after] -= 1
+    return order
