@@ -56,6 +56,9 @@ class Shot(NamedTuple):
 class Stimulus(ABC):
     """One loaded content, which can be shown under each of a study's conditions."""
 
+    duration: float | None = None
+    """Once prepared: how many seconds it lasts, if it has an end."""
+
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
 
@@ -80,3 +83,6 @@ class Stimulus(ABC):
     def rivalry(self, moments: Sequence[Moment]) -> float | None:
         """After a presentation: the share of line length that had no partner in the other eye."""
         return None
+
+    def stop(self) -> None:  # noqa: B027
+        """After a presentation: let go of what only a presentation needs."""

@@ -1,0 +1,66 @@
+"""What a camera controller knows of one frame."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stimuli.camera.solver import attention_weights
+from stimuli.camera.survey import Depths
+from stimuli.view import Floats, View
+from stimuli.world import Elements
+
+
+@dataclass(frozen=True)
+class Sight:
+    """A view that has something in it, with its visible significant elements."""
+
+    time: float
+    """Seconds since the presentation began."""
+    focal: float
+    """In image widths."""
+    z_min: float
+    """The forward distance of the nearest surface in metres, as `z_max` is of the farthest."""
+    z_max: float
+    significance: Floats
+    depth: Floats
+    """The forward distance of each element's centre, clipped to `z_min` and `z_max`."""
+    radius: Floats
+    """The distance of each element's centre from the centre of attention, in screen widths."""
+    depths: Depths
+    """The nearest and farthest surface in each strip of the view and beside it."""
+
+    @property
+    def z_salient(self) -> float | None:
+        """The depth of the element that draws the most attention."""
+        if not self.depth.size:
+            return None
+        return float(self.depth[attention_weights(self.significance, self.radius).argmax()])
+
+
+def analyse(
+    time: float,
+    view: View,
+    depths: Depths,
+    elements: Elements,
+    attention: tuple[float, float],
+    *,
+    reach: float,
+    max_distance: float,
+) -> Sight | None:
+    """The paper's Algorithm 1. The eyes see `reach` screen widths past the centre view's sides."""
+    extrema = depths.within(reach)
+    if extrema is None:
+        return None
+    centres = (elements.centres.reshape(-1, 3) - view.eye) @ view.pose.axes.T
+    forward = np.maximum(-centres[:, 2], view.lens.near)
+    kept = depths.visible & (forward <= max_distance) & (elements.significance > 0)
+    on_screen = view.lens.focal * centres[kept, :2] / forward[kept, None]
+    return Sight(
+        time,
+        view.lens.focal,
+        *extrema,
+        significance=elements.significance[kept],
+        depth=np.clip(forward[kept], *extrema),
+        radius=np.linalg.norm(on_screen - attention, axis=1),
+        depths=depths,
+    )

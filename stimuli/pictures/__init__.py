@@ -1,0 +1,1 @@
+"""Stereo photographs and video, whose cameras were set when they were taken."""

@@ -1,0 +1,134 @@
+"""From a content's `source` to its stimulus. Each kind is imported only when it is asked for."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from protocols.camera import is_plugin
+from protocols.condition import Condition
+from protocols.content import Content
+from protocols.errors import StudyError
+from stimuli.camera.paths import RecordedPath, is_recorded
+from stimuli.own import OwnStimulus
+from stimuli.plugins import plugin_file
+from stimuli.stage import Stage
+from stimuli.stimulus import Setup, Stimulus
+from stimuli.versions import Versions, has_versions, version_of
+from stimuli.world import World
+
+SourceKind = Literal["scene", "model", "photograph", "video", "plugin"]
+
+SUFFIXES: dict[SourceKind, tuple[str, ...]] = {
+    "scene": (".toml",),
+    "model": (".obj", ".ply", ".stl", ".off", ".glb", ".gltf"),
+    "photograph": (".jpg", ".jpeg", ".jps", ".mpo", ".png", ".tif", ".tiff", ".bmp", ".webp"),
+    "video": (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".y4m"),
+}
+_PICTURES: tuple[SourceKind, ...] = ("photograph", "video")
+_KINDS_OF_KEY: dict[str, tuple[SourceKind, ...]] = {
+    "navigation": ("scene", "model"),
+    "path": ("scene", "model"),
+    "figures": ("scene",),
+    "up": ("model",),
+    "turn_deg_s": ("model",),
+    "right": _PICTURES,
+    "layout": _PICTURES,
+    "right_first": _PICTURES,
+    "disparity_range": _PICTURES,
+    "start_s": ("video",),
+    "loop": ("video",),
+    "options": (),
+}
+
+
+def source_kind(source: str) -> SourceKind:
+    if is_plugin(source):
+        return "plugin"
+    for kind, suffixes in SUFFIXES.items():
+        if Path(source).suffix.lower() in suffixes:
+            return kind
+    from stimuli.scenes import SCENES
+
+    if source in SCENES:
+        return "scene"
+    from stimuli.lines import MODELS
+
+    if source in MODELS:
+        return "model"
+    endings = " ".join(suffix for suffixes in SUFFIXES.values() for suffix in suffixes)
+    raise StudyError(
+        f"{source}: not a known source; give {', '.join([*SCENES, *MODELS])},"
+        f' "file.py:Class", or a file that ends in one of {endings}'
+    )
+
+
+def open_stimulus(setup: Setup) -> Stimulus:
+    """Load a content of any kind, or refuse it with StudyError."""
+    content = setup.content
+    if has_versions(content):
+        return Versions(setup, open_stimulus)
+    kind = source_kind(content.source)
+    if kind == "plugin":
+        return OwnStimulus(setup)
+    _refuse_idle_keys(content, kind)
+    for file in _named_files(content, setup.folder):
+        if not file.is_file():
+            raise StudyError(f"{file}: no such file")
+    if kind == "photograph":
+        from stimuli.pictures.photograph import Photograph
+
+        return Photograph(setup)
+    if kind == "video":
+        from stimuli.pictures.video import Video
+
+        return Video(setup)
+    if not is_recorded(content.path):
+        return Stage(setup, _open_world(setup, kind))
+    path = RecordedPath(setup.folder / content.path)
+    plain = replace(setup, content=content.model_copy(update={"path": "default"}))
+    return Stage(setup, _open_world(plain, kind), path)
+
+
+def source_files(content: Content, conditions: Iterable[Condition], folder: Path) -> list[Path]:
+    """Every file of the user's that the content depends on under these conditions."""
+    files: list[Path] = []
+    conditions = list(conditions)
+    versions = [version_of(content, condition) for condition in conditions] or [content]
+    for version in {version.model_dump_json(): version for version in versions}.values():
+        files += _named_files(version, folder)
+        if Path(version.source).suffix.lower() == ".toml":
+            from stimuli.scenes import scene_files
+
+            files += scene_files(folder / version.source)
+    for condition in conditions:
+        if is_plugin(condition.controller):
+            files.append(plugin_file(condition.controller, folder))
+        if Path(condition.stroke).suffix:
+            files.append(folder / condition.stroke)
+    return list(dict.fromkeys(files))
+
+
+def _named_files(content: Content, folder: Path) -> list[Path]:
+    if is_plugin(content.source):
+        return [plugin_file(content.source, folder)]
+    names = [content.source] if Path(content.source).suffix else []
+    names += [content.right] if content.right else []
+    names += [content.path] if is_recorded(content.path) else []
+    return [folder / name for name in names]
+
+
+def _refuse_idle_keys(content: Content, kind: SourceKind) -> None:
+    for key, kinds in _KINDS_OF_KEY.items():
+        if kind not in kinds and getattr(content, key) != Content.model_fields[key].default:
+            raise StudyError(f"{content.source}: {key} does not apply to a {kind}; remove it")
+
+
+def _open_world(setup: Setup, kind: SourceKind) -> World:
+    from stimuli.lines import open_model, with_lines
+
+    if kind == "model":
+        return open_model(setup)
+    from stimuli.scenes import open_scene
+
+    return with_lines(open_scene(setup), setup)
