@@ -1,0 +1,119 @@
+"""The checks before a real run. A pilot passes them all.
+
+Opening the window has already refused a wrong framebuffer and an unfit context.
+"""
+
+from collections.abc import Callable, Sequence
+from statistics import median
+from typing import TYPE_CHECKING, NamedTuple
+
+from protocols.errors import StudyError
+from stimuli.display.refresh import STABLE_DEVIATION, Sync
+
+if TYPE_CHECKING:
+    from experiment.window import Window
+
+Showing = tuple[str, Callable[[], object], Callable[[float], object]]
+"""A label, a function that starts the presentation, and one that draws it at a given time."""
+
+RATE_TOLERANCE = 0.02
+"""Lets 59.94 count as 60."""
+SURVEY_FRAMES = 5
+TIMED_SECONDS = 1.5
+TIMING_TRIES = 2
+BLANK = 0.02
+
+
+class Speed(NamedTuple):
+    heaviest: str
+    fps: float
+
+
+def sync_fault(sync: Sync) -> str | None:
+    """Why frame-sequential stereo cannot be trusted, if it cannot."""
+    if not sync.locked:
+        return (
+            "frame-sequential stereo needs vertical sync, and flips here do not wait for the "
+            "screen; turn on vertical sync in the graphics driver, or choose another display mode"
+        )
+    if not sync.stable:
+        return (
+            f"frame-sequential stereo needs stable vertical sync, and flips here vary by "
+            f"{sync.deviation * 1000:.2f} ms (the limit is {STABLE_DEVIATION * 1000:g}); close "
+            "other programs, and turn off power saving and variable refresh"
+        )
+    return None
+
+
+def check_station(window: "Window") -> None:
+    """Refuse a display that would not show what the station file says."""
+    if window.kind != "real":
+        return
+    station, sync = window.station, window.sync
+    mode = station.display.mode
+    if mode in ("left", "right"):
+        raise StudyError(
+            f'the display mode "{mode}" shows one eye\'s image to both, so it cannot serve a '
+            "real run; choose a stereo mode in the station file"
+        )
+    if mode == "frame-sequential" and (fault := sync_fault(sync)):
+        raise StudyError(fault)
+    if sync.locked and abs(sync.hz / station.refresh_hz - 1) > RATE_TOLERANCE:
+        raise StudyError(
+            f"the screen refreshes at {sync.hz:.1f} Hz, but the station has "
+            f"{station.refresh_hz:g}; restore that rate, or run `experiment station` again"
+        )
+
+
+def check_speed(window: "Window", showings: Sequence[Showing], min_fps: float) -> Speed | None:
+    """Time the heaviest showing behind a blank screen, and refuse the study if it is too slow."""
+    if window.kind != "real" or not showings:
+        return None
+    station, needed = window.station, min_fps * (1 - RATE_TOLERANCE)
+    most = station.refresh_hz / (2 if station.display.mode == "frame-sequential" else 1)
+    if most < needed:
+        raise StudyError(
+            f"the protocol needs {min_fps:g} frames a second, and this display gives each eye "
+            f"{most:g}; use a faster display, or lower the protocol's min_fps"
+        )
+    heaviest = max(showings, key=lambda showing: _cost(window, showing))
+    fps = 0.0
+    for _ in range(TIMING_TRIES):
+        fps = max(fps, _rate(window, heaviest))
+        if fps >= needed:
+            return Speed(heaviest[0], fps)
+    raise StudyError(
+        f"{heaviest[0]} is drawn at {fps:.1f} frames a second on {window.renderer}, and the "
+        f"protocol needs {min_fps:g}; use a faster graphics card, or lower the content's quality, "
+        "the screen's resolution or the protocol's min_fps"
+    )
+
+
+def _cost(window: "Window", showing: Showing) -> float:
+    """Seconds to draw a frame. Flips would round this up to whole refreshes."""
+    _, start, draw = showing
+    costs = []
+    with window.gl():
+        start()
+        for frame in range(SURVEY_FRAMES):
+            before = window.now()
+            draw(frame / window.station.refresh_hz)
+            window.ctx.finish()
+            costs.append(window.now() - before)
+    return median(costs)
+
+
+def _rate(window: "Window", showing: Showing) -> float:
+    _, start, draw = showing
+    with window.gl():
+        start()
+    window.clear(BLANK)
+    began = window.flip().time
+    frames, elapsed = 0, 0.0
+    while elapsed < TIMED_SECONDS:
+        with window.gl():
+            draw(elapsed)
+        window.ctx.finish()  # A driver may otherwise skip what the blank then covers.
+        window.clear(BLANK)
+        frames, elapsed = frames + 1, window.flip().time - began
+    return frames / elapsed

@@ -1,0 +1,29 @@
+"""The first import of pyglet and PsychoPy, which already needs a display."""
+
+import ctypes
+import sys
+
+import pyglet
+
+from protocols.errors import StudyError
+
+__all__ = ["GL", "pyglet", "visual"]
+
+if sys.platform == "win32":
+    # Ask for every monitor's true pixels. Otherwise Windows stretches the window by the desktop's
+    # scaling. Only a process's first request counts, so this one must precede PsychoPy's.
+    ctypes.windll.shcore.SetProcessDpiAwareness(2)
+
+pyglet.options["debug_gl"] = False
+try:
+    pyglet.canvas.get_display()
+    from psychopy import logging
+
+    logging.console.setLevel(logging.CRITICAL)
+    from psychopy import visual
+    from pyglet import gl as GL
+except Exception as error:  # pyglet has another class for each platform and missing library.
+    raise StudyError(
+        f"no window can be opened ({error}); run this on a desktop with a screen and an OpenGL "
+        "driver, or under xvfb-run"
+    ) from error

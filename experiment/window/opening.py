@@ -1,0 +1,105 @@
+"""Opening PsychoPy's window on the right screen, or saying why that cannot be done."""
+
+import ctypes
+import sys
+from typing import Any, NamedTuple
+from unittest.mock import patch
+
+from experiment.window.backend import GL, pyglet, visual
+from protocols.errors import StudyError
+from protocols.station import Station
+from stimuli.gl import Size
+
+WINDOWED_SHARE = 0.9
+"""The most of a screen that a window which had to shrink takes, leaving room for its frame."""
+NO_STEREO = (
+    "quad-buffer stereo is not available: the graphics driver gave no stereo context; turn on "
+    "stereo in the driver's settings (it needs a workstation card), or choose another display mode"
+)
+
+
+class Area(NamedTuple):
+    """A part of the desktop, in pixels from its top left corner."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @property
+    def size(self) -> Size:
+        return self.width, self.height
+
+
+def screens() -> list[Area]:
+    return [Area(s.x, s.y, s.width, s.height) for s in pyglet.canvas.get_display().get_screens()]
+
+
+def two_screens(screen: int) -> Area | None:
+    """A screen together with its like on the right, as two projectors are, if there is one."""
+    areas = screens()
+    left = areas[screen]
+    adjoins = left._replace(x=left.x + left.width) in areas
+    return left._replace(width=2 * left.width) if adjoins else None
+
+
+def open_window(station: Station, *, fullscreen: bool) -> Any:
+    """PsychoPy's window, with an OpenGL context that the station's display mode can use."""
+    area, both = screens()[station.screen], two_screens(station.screen)
+    options: dict[str, Any] = {"size": area.size, "fullscr": True, "allowGUI": False}
+    if not fullscreen:
+        fits = min(area.width / station.size_px[0], area.height / station.size_px[1])
+        scale = 1 if fits >= 1 else fits * WINDOWED_SHARE
+        size = [round(side * scale / 2) * 2 if fits < 1 else side for side in station.size_px]
+        options = {"size": size, "fullscr": False, "allowGUI": True}
+    elif station.display.mode == "dual" and both and both.size == station.size_px:
+        options = {"size": both.size, "pos": (0, 0), "fullscr": False, "allowGUI": False}
+    stereo = station.display.mode == "quad-buffer"
+    has_extension = GL.gl_info.have_extension
+    # PsychoPy falls back to mono unless it finds an extension GL_STEREO, which no driver has.
+    with patch.object(
+        GL.gl_info, "have_extension", lambda name: name == "GL_STEREO" or has_extension(name)
+    ):
+        try:
+            window = visual.Window(
+                **options,
+                screen=station.screen,
+                stereo=stereo,
+                units="pix",
+                color="black",
+                title="stereostudy",
+                winType="pyglet",
+                checkTiming=False,
+                autoLog=False,
+            )
+        except (RuntimeError, GL.ContextException, pyglet.window.WindowException) as error:
+            general = f"no window can be opened ({error}); install the graphics card's driver"
+            raise StudyError(NO_STEREO if stereo else general) from error
+    try:
+        _check_context(stereo)
+    except StudyError:
+        window.close()
+        raise
+    return window
+
+
+def gl_text(name: int) -> str:
+    return ctypes.string_at(GL.glGetString(name)).decode(errors="replace")
+
+
+def gl_integer(name: int) -> int:
+    value = GL.GLint()
+    GL.glGetIntegerv(name, ctypes.byref(value))
+    return int(value.value)
+
+
+def _check_context(stereo: bool) -> None:
+    version = gl_text(GL.GL_VERSION).split()[0]
+    if tuple(map(int, version.split(".")[:2])) < (3, 3):
+        remedies = {"darwin": "macOS gives PsychoPy no newer one, so use Windows or Linux"}
+        remedy = remedies.get(
+            sys.platform, "install the graphics card's own driver, and do not use a remote desktop"
+        )
+        raise StudyError(f"the window has OpenGL {version}, and the renderer needs 3.3; {remedy}")
+    if stereo and not gl_integer(GL.GL_STEREO):
+        raise StudyError(NO_STEREO)

@@ -1,0 +1,53 @@
+"""One OpenGL context shared by two libraries, each of which believes that it is alone."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from experiment.window.backend import GL
+from stimuli.gl import Size
+
+PSYCHOPY_TEXTURE_UNITS = 2
+
+
+@contextmanager
+def for_moderngl() -> Iterator[None]:
+    """Give moderngl the state of a new context, and PsychoPy its own back afterwards.
+
+    Without this PsychoPy's text vanishes, with no error.
+    """
+    GL.glPushAttrib(GL.GL_ALL_ATTRIB_BITS)
+    GL.glPushClientAttrib(GL.GL_CLIENT_ALL_ATTRIB_BITS)
+    for switch in (GL.GL_BLEND, GL.GL_DEPTH_TEST, GL.GL_SCISSOR_TEST, GL.GL_CULL_FACE):
+        GL.glDisable(switch)
+    for switch in (GL.GL_POINT_SMOOTH, GL.GL_LINE_SMOOTH, GL.GL_POLYGON_SMOOTH, GL.GL_DITHER):
+        GL.glDisable(switch)
+    GL.glEnable(GL.GL_POINT_SPRITE)
+    GL.glEnable(GL.GL_TEXTURE_CUBE_MAP_SEAMLESS)
+    GL.glDepthMask(GL.GL_TRUE)
+    try:
+        yield
+    finally:
+        GL.glBindVertexArray(0)
+        GL.glUseProgram(0)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, 0)
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, 0)
+        for unit in range(PSYCHOPY_TEXTURE_UNITS):
+            GL.glBindSampler(unit, 0)
+        GL.glPopClientAttrib()
+        GL.glPopAttrib()
+
+
+@contextmanager
+def for_psychopy(framebuffer: int, size: Size) -> Iterator[None]:
+    """Send what PsychoPy draws to a framebuffer."""
+    GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
+    GL.glViewport(0, 0, *size)
+    GL.glScissor(0, 0, *size)
+    GL.glDisable(GL.GL_DEPTH_TEST)
+    for matrix in (GL.GL_PROJECTION, GL.GL_MODELVIEW):
+        GL.glMatrixMode(matrix)
+        GL.glLoadIdentity()
+    try:
+        yield
+    finally:
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, 0)
