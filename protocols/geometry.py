@@ -39,8 +39,9 @@ class Viewing:
     def arcsec(self, disparity: Value) -> Value:
         """The vergence angle at the screen less that at the point: positive behind the screen."""
         gap = self.eye_separation - disparity * self.screen_width
-        angle: Value = self._vergence(self.eye_separation) - self._vergence(gap)
-        return angle * ARCSEC_PER_RADIAN
+        angle = self._vergence(self.eye_separation) - self._vergence(gap)
+        arcsec: Value = angle * ARCSEC_PER_RADIAN
+        return arcsec
 
     def disparity_of_arcsec(self, arcsec: float) -> float:
         angle = float(self._vergence(self.eye_separation)) - arcsec / ARCSEC_PER_RADIAN
@@ -48,7 +49,8 @@ class Viewing:
 
     def dioptres(self, disparity: Value) -> Value:
         """The conflict between focus and vergence: positive behind the screen."""
-        return disparity * (self.screen_width / (self.eye_separation * self.distance))
+        conflict: Value = disparity * (self.screen_width / (self.eye_separation * self.distance))
+        return conflict
 
     def perceived_distance(self, disparity: Value) -> Value:
         """Metres from the viewer to where the lines of sight cross; infinite if they do not."""

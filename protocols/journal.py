@@ -1,7 +1,7 @@
 """The append-only file that holds one subject's visit.
 
 Each line is a JSON record that ends in a `check`: the CRC-32 of the rest of the line, continued
-from the check of the line before. So a changed, lost or doubled line is found, not only a broken one.
+from the check of the line before. So a changed, lost or doubled line is found too.
 """
 
 import os

@@ -166,8 +166,8 @@ class Presentation(OfTrial):
     stopped: Literal["discomfort", "interrupted"] | None
     delivered: Delivered | None
     rivalry: float | None
-    frame_log: str
-    """Relative to the journal's folder."""
+    frame_log: str | None
+    """Relative to the journal's folder. A simulation draws few presentations, and logs those."""
 
 
 class Vote(Plain):

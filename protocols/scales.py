@@ -7,6 +7,8 @@ from pydantic import Field, StringConstraints, model_validator
 from protocols.files import Settings
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=80)]
+PageText = Annotated[str, StringConstraints(max_length=1800)]
+"""As much as one screen holds at a readable size."""
 
 CONTINUOUS_TOP = 100.0
 """Continuous marks run from 0 to this, in equal labelled bands. Likert scores count from 1."""

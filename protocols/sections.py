@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 from protocols.files import Settings
 from protocols.geometry import EYE_SEPARATION, Limits
 from protocols.questionnaires import Question
+from protocols.scales import PageText
 
 
 class Design(Settings):
@@ -72,7 +73,7 @@ class Calibration(Settings):
 
 
 class Participant(Settings):
-    consent: tuple[str, ...] = ()
+    consent: tuple[PageText, ...] = ()
     """Pages of text, after which the participant agrees or declines."""
     demographics: tuple[Question, ...] = ()
     ssq: bool = False

@@ -4,11 +4,12 @@ from pydantic import Field
 
 from protocols.files import Settings
 from protocols.questionnaires import SYMPTOMS
+from protocols.scales import PageText
 
 
 class Wording(Settings):
     welcome: str = "Welcome"
-    instructions: tuple[str, ...] = (
+    instructions: tuple[PageText, ...] = (
         "You will see pictures in 3D and say what you think of them. There are no right or wrong "
         "answers.\n\nIf a picture is ever uncomfortable, press the space bar and it stops at once.",
     )
@@ -16,6 +17,7 @@ class Wording(Settings):
     proceed: str = "Continue"
     message_hint: str = "Press Enter or click to continue"
     form_hint: str = "Click an answer, or use the arrow or number keys. Then press Enter."
+    marks_hint: str = "Click on each scale, or use the arrow keys. Then press Enter."
     text_hint: str = "Type your answer, then press Enter."
     consent: str = "Consent"
     consent_question: str = "Do you agree to take part?"

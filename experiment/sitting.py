@@ -1,0 +1,54 @@
+"""What every step of a run works with."""
+
+from dataclasses import dataclass
+
+from experiment.participant import Participant
+from protocols.geometry import Limits, Viewing
+from protocols.journal import Journal
+from protocols.orders import digest
+from protocols.protocol import Protocol
+from protocols.records import Calibrated, Outcome
+from protocols.wording import Wording
+
+
+class Excused(Exception):
+    """The subject's part in the study ends here."""
+
+    def __init__(self, outcome: Outcome, farewell: str) -> None:
+        self.outcome, self.farewell = outcome, farewell
+
+
+@dataclass(frozen=True)
+class Sitting:
+    journal: Journal
+    participant: Participant
+    first_visit: Journal
+    """It holds the calibration."""
+
+    @property
+    def protocol(self) -> Protocol:
+        return self.journal.header.protocol
+
+    @property
+    def words(self) -> Wording:
+        return self.protocol.wording
+
+    @property
+    def viewing(self) -> Viewing:
+        return self.journal.header.viewing
+
+    @property
+    def limits(self) -> Limits:
+        for own in self.first_visit.of(Calibrated):
+            return Limits(own.d_min, own.d_max)
+        return usual_limits(self.protocol, self.viewing)
+
+    def draw(self, *key: object) -> int:
+        """A random number of this subject's own, the same after a resume."""
+        header = self.journal.header
+        return digest(header.seed, header.subject, header.visit, *key)
+
+
+def usual_limits(protocol: Protocol, viewing: Viewing) -> Limits:
+    """The limits of a subject who has not set their own."""
+    return Limits(protocol.calibration.near, min(protocol.calibration.far, viewing.farthest))

@@ -1,0 +1,92 @@
+"""A protocol with everything that it names found, before any window opens."""
+
+import hashlib
+import os
+import platform
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from protocols.errors import StudyError
+from protocols.loading import find_protocol, load_protocol
+from protocols.names import Kind
+from protocols.protocol import Protocol
+from protocols.records import Header
+from protocols.station import Station
+
+Gaze = Callable[[], tuple[float, float] | None]
+"""Where the participant looks, in screen widths right of and above the centre, if it is known."""
+
+LIBRARIES = ("stereostudy", "psychopy-lib", "pyglet", "moderngl", "numpy", "nlopt", "trimesh")
+
+
+@dataclass(frozen=True)
+class Study:
+    protocol: Protocol
+    folder: Path = Path()
+    """What the protocol's file names are relative to."""
+    files: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of each of the user's files."""
+    gaze: Gaze | None = None
+
+    def header(
+        self, kind: Kind, subject: str, station: Station, eye_separation_mm: float | None = None
+    ) -> Header:
+        """The header of a first visit, still to be given its slot."""
+        millimetres = eye_separation_mm or self.protocol.calibration.eye_separation_mm
+        return Header(
+            kind=kind,
+            subject=subject,
+            visit=1,
+            slot=0,
+            seed=self.protocol.seed,
+            eye_separation=millimetres / 1000,
+            protocol=self.protocol,
+            station=station,
+            files=self.files,
+            software=_software(),
+        )
+
+
+def open_study(name: str) -> Study:
+    """The study that a command's PROTOCOL argument names."""
+    from stimuli.plugins import load_object
+    from stimuli.sources import source_files
+
+    path = find_protocol(name)
+    protocol, folder = load_protocol(path), path.parent.resolve()
+    conditions = list(protocol.conditions.values())
+    plug_ins = {"attention": protocol.attention}
+    plug_ins |= {f"conditions.{n}.camera": c.controller for n, c in protocol.conditions.items()}
+    plug_ins |= {f"contents.{n}.source": c.source for n, c in protocol.contents.items()}
+    loaded: dict[str, Any] = {}
+    paths: set[Path] = set()
+    try:
+        for key, reference in plug_ins.items():
+            if ".py:" in reference:
+                loaded[key] = load_object(reference, folder)
+                paths.add(folder / reference.rpartition(":")[0])
+        for content_name, content in protocol.contents.items():
+            key = f"contents.{content_name}"
+            paths.update(source_files(content, conditions, folder))
+    except StudyError as error:
+        raise StudyError(f"{path}: {key}: {error}") from error
+    return Study(protocol, folder, dict(_fingerprints(paths, folder)), loaded.get("attention"))
+
+
+def _fingerprints(paths: set[Path], folder: Path) -> Iterator[tuple[str, str]]:
+    """Names are relative where they can be, so that a study can be moved to another machine."""
+    for path in sorted(paths):
+        nearby = path.resolve().anchor == folder.anchor
+        name = Path(os.path.relpath(path, folder)) if nearby else path
+        with path.open("rb") as file:
+            yield name.as_posix(), hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def _software() -> dict[str, str]:
+    versions = {name: version(name) for name in LIBRARIES}
+    return versions | {"python": platform.python_version(), "system": platform.platform()}
