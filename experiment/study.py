@@ -46,6 +46,7 @@ class Study:
             eye_separation=millimetres / 1000,
             protocol=self.protocol,
             station=station,
+            folder=str(self.folder) if self.files else "",
             files=self.files,
             software=_software(),
         )

@@ -39,6 +39,8 @@ class Header(Entry):
     eye_separation: float
     protocol: Protocol
     station: Station
+    folder: str
+    """Where the protocol's file names were relative to. Empty if it names no file."""
     files: dict[str, str]
     """The SHA-256 of each of the user's files that the stimuli are made from."""
     software: dict[str, str]
