@@ -54,7 +54,7 @@ class CameraSettings(Settings):
     """For photographs and video: disparity added to the whole picture, in screen widths."""
     version: str | None = Field(None, min_length=1)
     """What replaces {version} in a content's file names."""
-    options: dict[str, bool | int | float | str] = {}
+    options: dict[str, bool | int | float | str] = Field(default_factory=dict)
     """Values for your own controller or stimulus."""
 
     @property

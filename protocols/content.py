@@ -43,7 +43,7 @@ class Content(Settings):
     disparity_range: tuple[float, float] | None = None
     """The nearest and farthest disparity in a photograph or video, in widths of one view. Without
     it they are estimated from the pictures."""
-    options: dict[str, bool | int | float | str] = {}
+    options: dict[str, bool | int | float | str] = Field(default_factory=dict)
     """Values for your own stimulus."""
 
     @field_validator("disparity_range")

@@ -1,17 +1,28 @@
 """The OpenGL pieces that every stimulus shares."""
 
+import sys
 from importlib.resources import files
+from typing import Any
 
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
+
+from protocols.errors import StudyError
 
 Size = tuple[int, int]
 
 
 def headless_context() -> moderngl.Context:
     """A context that needs no window."""
-    return moderngl.create_context(standalone=True, backend="egl", require=330)  # type: ignore[arg-type]
+    backend: dict[str, Any] = {"backend": "egl"} if sys.platform == "linux" else {}
+    try:
+        return moderngl.create_context(standalone=True, require=330, **backend)
+    except Exception as error:  # moderngl raises nothing more particular.
+        raise StudyError(
+            f"OpenGL 3.3 is not available ({error}); install the graphics card's driver,"
+            " or on Debian and Ubuntu the packages libegl1, libgl1 and libgl1-mesa-dri"
+        ) from error
 
 
 def shader(package: str, name: str) -> str:

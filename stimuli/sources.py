@@ -104,8 +104,8 @@ def source_files(content: Content, conditions: Iterable[Condition], folder: Path
     for condition in conditions:
         if is_plugin(condition.controller):
             files.append(plugin_file(condition.controller, folder))
-        if Path(condition.stroke).suffix:
-            files.append(folder / condition.stroke)
+        if condition.stroke_file:
+            files.append(folder / condition.stroke_file)
     return list(dict.fromkeys(files))
 
 

@@ -52,7 +52,7 @@ class Mono(Controller):
 
 
 class Fixed(Controller):
-    """The stated cameras, or those that give the stated disparities, whatever the subject's range."""
+    """The stated cameras, or those for the stated disparities, whatever the subject's range."""
 
     _stereo: Stereo | None = None
 

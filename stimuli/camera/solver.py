@@ -66,7 +66,7 @@ def solve_dadc(
     """The global minimum of DADC's corrected energy. With no significant element, DRC's answer.
 
     Each element has a significance, a forward distance in metres, and a distance from the centre
-    of attention in screen widths. `d_min` and `d_max` are in screen widths, `focal` in image widths.
+    of attention in screen widths. So are `d_min`, `d_max` and `focal`.
     """
     scores, depths, radii = (np.asarray(a, float) for a in (significance, depth, radius))
     if not (0 < z_min <= z_max and d_min <= 0 <= d_max and focal > 0 and max_interaxial >= 0):

@@ -68,8 +68,8 @@ class PairStimulus(Stimulus):
         for key in Condition.model_fields:
             if key not in _ALLOWED and getattr(condition, key) != getattr(plain, key):
                 raise StudyError(
-                    f"{self.setup.content.source}: {key} = {getattr(condition, key)!r} needs a scene"
-                    ' or a model; photographs and video take version, shift and camera = "mono"'
+                    f"{self.setup.content.source}: {key} = {getattr(condition, key)!r} needs a"
+                    ' scene or a model; pictures take version, shift and camera = "mono"'
                 )
 
     def start(self, condition: Condition, limits: Limits, viewing: Viewing) -> None:

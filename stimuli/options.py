@@ -1,0 +1,103 @@
+"""Command-line options that stand for a protocol's keys. Importing this must stay cheap."""
+
+import re
+from typing import TYPE_CHECKING, Annotated, Any, get_args
+
+from typer import Argument, Option
+
+from protocols.errors import StudyError
+from protocols.names import DisplayMode, LineMode, Quality, Shading
+
+if TYPE_CHECKING:
+    from protocols.condition import Condition
+    from protocols.content import Content
+
+SOURCE_HELP = (
+    'A built-in scene or model, a scene, mesh, photograph or video file, or "file.py:Class".'
+)
+_CONTENT, _CONDITION = "The content", "The condition"
+
+
+def _key(text: str, panel: str, metavar: str | None = None) -> Any:
+    return Option(help=text, rich_help_panel=panel, metavar=metavar, show_default=False)
+
+
+Source = Annotated[str, Argument(help=SOURCE_HELP, show_default=False)]
+SizeText = Annotated[str, Option(metavar="WxH", help="The size of the whole picture in pixels.")]
+Mode = Annotated[DisplayMode, Option(metavar="MODE", help=", ".join(get_args(DisplayMode)))]
+SwapEyes = Annotated[bool, Option("--swap-eyes", help="Give each eye the other's place.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace a file from elsewhere.")]
+DMin = Annotated[float, Option(min=-0.25, max=0, help="The near limit, in screen widths.")]
+DMax = Annotated[float, Option(min=0, max=0.17, help="The far limit, in screen widths.")]
+Keys = Annotated[
+    list[str] | None,
+    Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Any other key of a content or a condition, such as variant=printed.",
+    ),
+]
+
+PathName = Annotated[str | None, _key("A scene's camera path, or a recorded file.", _CONTENT)]
+QualityName = Annotated[Quality | None, _key("How finely a scene is drawn.", _CONTENT)]
+Seed = Annotated[int | None, _key("What a built-in scene is made from.", _CONTENT)]
+Figures = Annotated[int | None, _key("How many people a built-in scene holds.", _CONTENT)]
+Up = Annotated[str | None, _key("The axis that points up in a mesh file.", _CONTENT, "y|z")]
+Right = Annotated[str | None, _key("The right eye's photograph or video.", _CONTENT, "FILE")]
+Layout = Annotated[
+    str | None,
+    _key("side-by-side or top-bottom, with half- before it for squeezed views.", _CONTENT),
+]
+
+Camera = Annotated[
+    str | None,
+    _key('naive, drc, dadc, fixed, mono or "file.py:Class". By default drc.', _CONDITION),
+]
+Lines = Annotated[LineMode | None, _key("How lines are found.", _CONDITION)]
+Coherence = Annotated[str | None, _key("The method of coherent lines.", _CONDITION, "walk|image")]
+Stroke = Annotated[
+    str | None, _key("plain, pencil, ink, charcoal, dashed or an image file.", _CONDITION)
+]
+Styling = Annotated[
+    str | None,
+    _key("Whether the eyes share their strokes' texture.", _CONDITION, "coherent|each-eye"),
+]
+ShadingName = Annotated[Shading | None, _key("How surfaces are shaded.", _CONDITION)]
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*([0-9]{1,5})\s*[xX×]\s*([0-9]{1,5})\s*", text)
+    if not match or not all(2 <= int(side) <= 8192 for side in match.groups()):
+        raise StudyError(f"--size {text}: should be like 1280x720, each side from 2 to 8192")
+    return int(match[1]), int(match[2])
+
+
+def content_and_condition(
+    pairs: list[str] | None, **options: object
+) -> "tuple[Content, Condition]":
+    """Sort the options that were given, and the pairs of --set, into the two tables."""
+    import tomllib
+
+    from protocols.condition import Condition
+    from protocols.content import Content
+    from protocols.files import validate
+    from stimuli.sources import source_kind
+
+    keys = {key: value for key, value in options.items() if value is not None}
+    for pair in pairs or []:
+        key, equals, text = (part.strip() for part in pair.partition("="))
+        if not equals:
+            raise StudyError(f"--set {pair}: should be KEY=VALUE")
+        try:
+            keys[key] = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            keys[key] = text  # A word needs no quotes.
+
+    own = set(Content.model_fields)
+    kind = source_kind(str(keys["source"]))
+    own -= set() if kind in ("photograph", "video") else {"disparity_range"}
+    own -= set() if kind == "plugin" else {"options"}
+    return (
+        validate(Content, {k: v for k, v in keys.items() if k in own}, "the options"),
+        validate(Condition, {k: v for k, v in keys.items() if k not in own}, "the options"),
+    )
