@@ -50,7 +50,7 @@ def render(
     from protocols.geometry import Limits
     from protocols.station import Display
     from stimuli.gl import headless_context
-    from stimuli.outputs import claim, png
+    from stimuli.outputs import claim, picture_files, png
     from stimuli.sources import source_files
     from stimuli.studio import Studio
 
@@ -62,7 +62,7 @@ def render(
     _check_numbers(time=time, d_min=d_min, d_max=d_max)
     screen = Display(mode=display, swap_eyes=swap_eyes)
     studio = Studio(headless_context(), content, screen, o.parse_size(size))
-    files = [out, out.parent / f"{out.stem}-right.png"][: studio.compositor.pictures]
+    files = picture_files(out, studio.compositor.pictures)
     for file in files:
         if file.resolve() in map(Path.resolve, source_files(content, [condition], Path())):
             raise StudyError(f"{file}: the picture is made from this file; choose another name")

@@ -38,6 +38,11 @@ def claim(file: Path, suffix: str, *, overwrite: bool) -> None:
             )
 
 
+def picture_files(file: Path, pictures: int) -> list[Path]:
+    """The file, and one for the right eye in the display modes that have two pictures."""
+    return [file, file.parent / f"{file.stem}-right{file.suffix}"][:pictures]
+
+
 def png(pixels: NDArray[np.uint8]) -> bytes:
     info, data = PngInfo(), io.BytesIO()
     info.add_text("Software", SOFTWARE)

@@ -119,8 +119,9 @@ def _named_files(content: Content, folder: Path) -> list[Path]:
 
 
 def _refuse_idle_keys(content: Content, kind: SourceKind) -> None:
+    plain = Content(source=content.source)
     for key, kinds in _KINDS_OF_KEY.items():
-        if kind not in kinds and getattr(content, key) != Content.model_fields[key].default:
+        if kind not in kinds and getattr(content, key) != getattr(plain, key):
             raise StudyError(f"{content.source}: {key} does not apply to a {kind}; remove it")
 
 
