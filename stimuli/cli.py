@@ -1,7 +1,6 @@
 """The `stimuli` command: pictures, traces and timings, with no window."""
 
 import json
-import math
 from pathlib import Path
 from typing import Annotated
 
@@ -26,7 +25,9 @@ def render(
     size: o.SizeText = "1280x720",
     display: o.Mode = "anaglyph",
     swap_eyes: o.SwapEyes = False,
-    time: Annotated[float, Option(min=0, max=86400, help="Seconds along the path.")] = 0.0,
+    time: Annotated[
+        float, Option(min=0, max=86400, callback=o.a_number, help="Seconds along the path.")
+    ] = 0.0,
     d_min: o.DMin = -0.01,
     d_max: o.DMax = 0.02,
     camera: o.Camera = None,
@@ -59,7 +60,6 @@ def render(
         right=right, layout=layout, camera=camera, lines=lines, coherence=coherence, stroke=stroke,
         styling=styling, shading=shading,
     )  # fmt: skip
-    _check_numbers(time=time, d_min=d_min, d_max=d_max)
     screen = Display(mode=display, swap_eyes=swap_eyes)
     studio = Studio(headless_context(), content, screen, o.parse_size(size))
     files = picture_files(out, studio.compositor.pictures)
@@ -84,7 +84,10 @@ def trace(
     camera: o.Camera = None,
     frames: Annotated[int, Option(min=1, max=10**6, help="How many frames to draw.")] = 300,
     seconds: Annotated[
-        float, Option(min=0, max=86400, help="How much of the path they are spread over.")
+        float,
+        Option(
+            min=0, max=86400, callback=o.a_number, help="How much of the path they are spread over."
+        ),
     ] = 20.0,
     size: o.SizeText = "640x360",
     d_min: o.DMin = -0.01,
@@ -107,7 +110,6 @@ def trace(
     content, condition = o.content_and_condition(
         keys, source=source, path=path, quality=quality, seed=seed, figures=figures, camera=camera
     )
-    _check_numbers(seconds=seconds, d_min=d_min, d_max=d_max)
     claim(out, ".csv", overwrite=overwrite)
     limits = Limits(d_min, d_max)
     studio = Studio(headless_context(), content, Display(), o.parse_size(size))
@@ -160,13 +162,6 @@ def bench(
     for name, timing in timings.items():
         median, p99 = timing["median_ms"], timing["p99_ms"]
         print(f"{name:<20}{median:>12.2f}{p99:>12.2f}{1000 / median:>12.1f}")
-
-
-def _check_numbers(**numbers: float) -> None:
-    """A range check lets "nan" through."""
-    for name, number in numbers.items():
-        if math.isnan(number):
-            raise StudyError(f"--{name.replace('_', '-')}: should be a number")
 
 
 def main() -> None:

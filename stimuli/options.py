@@ -1,9 +1,10 @@
 """Command-line options that stand for a protocol's keys. Importing this must stay cheap."""
 
+import math
 import re
 from typing import TYPE_CHECKING, Annotated, Any, get_args
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from protocols.errors import StudyError
 from protocols.names import DisplayMode, LineMode, Quality, Shading
@@ -15,7 +16,15 @@ if TYPE_CHECKING:
 SOURCE_HELP = (
     'A built-in scene or model, a scene, mesh, photograph or video file, or "file.py:Class".'
 )
+MODES = ", ".join(get_args(DisplayMode))
 _CONTENT, _CONDITION = "The content", "The condition"
+
+
+def a_number(value: float) -> float:
+    """A range check lets "nan" through."""
+    if math.isnan(value):
+        raise BadParameter("should be a number")
+    return value
 
 
 def _key(text: str, panel: str, metavar: str | None = None) -> Any:
@@ -24,11 +33,15 @@ def _key(text: str, panel: str, metavar: str | None = None) -> Any:
 
 Source = Annotated[str, Argument(help=SOURCE_HELP, show_default=False)]
 SizeText = Annotated[str, Option(metavar="WxH", help="The size of the whole picture in pixels.")]
-Mode = Annotated[DisplayMode, Option(metavar="MODE", help=", ".join(get_args(DisplayMode)))]
+Mode = Annotated[DisplayMode, Option(metavar="MODE", help=MODES)]
 SwapEyes = Annotated[bool, Option("--swap-eyes", help="Give each eye the other's place.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace a file from elsewhere.")]
-DMin = Annotated[float, Option(min=-0.25, max=0, help="The near limit, in screen widths.")]
-DMax = Annotated[float, Option(min=0, max=0.17, help="The far limit, in screen widths.")]
+DMin = Annotated[
+    float, Option(min=-0.25, max=0, callback=a_number, help="The near limit, in screen widths.")
+]
+DMax = Annotated[
+    float, Option(min=0, max=0.17, callback=a_number, help="The far limit, in screen widths.")
+]
 Keys = Annotated[
     list[str] | None,
     Option(

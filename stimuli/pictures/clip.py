@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -19,6 +20,8 @@ EARLY = 0.001
 _HIGH_DYNAMIC_RANGE = (16, 18)  # FFmpeg's numbers for the PQ and HLG transfer functions.
 _UNSPECIFIED = 2  # And for a colour matrix that is not stated.
 _STANDARD_DEFINITION = 576
+_CHECKED = 30
+"""How many frames' times are checked for order. AVI files lose it when frames are reordered."""
 
 
 class Clip:
@@ -28,16 +31,17 @@ class Clip:
         self.file = file
         with self._open() as container:
             stream = container.streams.video[0]
-            first = next(container.decode(stream), None)
-            if first is None or first.pts is None:
-                raise StudyError(f"{file}: has no timed frames; convert it to MP4")
+            frames = container.decode(stream)
+            first = next(frames, None)
+            order = [frame.time for frame in islice(frames, _CHECKED)]
+            if first is None or None in (first.time, *order) or order != sorted(order):
+                raise StudyError(f"{file}: its frames are not timed in order; convert it to MP4")
             if first.interlaced_frame:
                 raise StudyError(f"{file}: is interlaced; deinterlace it first")
             if first.color_trc in _HIGH_DYNAMIC_RANGE:
                 raise StudyError(f"{file}: has high dynamic range; convert it to BT.709")
             self._zero = first.time
             self._turns = round(first.rotation / 90) % 4
-            self._coded = first.width, first.height
             aspect = first.width / first.height * float(stream.sample_aspect_ratio or 1)
             self.aspect = 1 / aspect if self._turns % 2 else aspect
         # Headers often misstate the length, and a file that was cut short keeps its header.
@@ -45,11 +49,11 @@ class Clip:
             stream = container.streams.video[0]
             tick = float(stream.time_base or 0)
             stamps = [
-                (packet.pts if packet.pts is not None else packet.dts, packet.is_keyframe)
+                packet.dts if packet.pts is None else packet.pts
                 for packet in container.demux(stream)
                 if packet.size and not packet.is_discard and not packet.is_corrupt
             ]
-        times = sorted(stamp * tick for stamp, _ in stamps if stamp is not None)
+        times = sorted(stamp * tick for stamp in stamps if stamp is not None)
         if len(times) < 2:
             raise StudyError(f"{file}: has one frame; show it as a photograph")
         self.frames = len(times)
