@@ -62,6 +62,10 @@ class Display(Settings):
             raise ValueError('green-magenta glasses need anaglyph = "colour" or "grey"')
         return self
 
+    @property
+    def cancels(self) -> bool:
+        return self.cancel_crosstalk and any(self.crosstalk)
+
     def eye_size(self, window_px: tuple[int, int]) -> tuple[int, int]:
         """The size at which each eye's image is drawn. An odd last row or column stays black."""
         width, height = window_px

@@ -49,7 +49,7 @@ def scatter(
     def seen(offset: float) -> Floats:
         centre = np.multiply(PLACES[place], PATCH_OFFSET * side) + np.array([offset, 0])
         dots = np.vstack([field[~inside(field - centre, PATCH_SIDE * side)], patch + centre])
-        return rng.permutation(dots[inside(dots, side)])
+        return dots[inside(dots, side)]
 
     return seen(-shift / 2), seen(shift / 2)
 
@@ -77,7 +77,7 @@ class RandomDots:
         shift = disparity * self._eyes.size[0]
         views = scatter(rng, self.side, self._density, shift, place)
         self._ctx.enable_only(moderngl.BLEND)
-        self._ctx.blend_equation = moderngl.FUNC_ADD
+        self._ctx.blend_equation = moderngl.FUNC_ADD, moderngl.FUNC_ADD
         self._ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
         for target, centres in zip((self._eyes.left, self._eyes.right), views, strict=True):
             target.use()

@@ -100,6 +100,7 @@ class Input:
         self._handle.set_exclusive_mouse(True)
         self._handle.get_location()  # A round trip, after which the jump to the centre has arrived.
         self.take_movement()
+        self._handle._mouse_in_window = True  # X11 reports the capture as leaving the window.
         try:
             yield
         finally:

@@ -55,6 +55,8 @@ class Window:
         self.station = self._as_opened(station, self._sizes[0])
         self.size = station.display.eye_size(self.station.size_px)
         self._input = Input(self._handle, self.station.size_px, self.size)
+        if self._fullscreen:  # pyglet leaves the pointer in a corner.
+            self._handle.set_mouse_position(*(side // 2 for side in self.station.size_px))
         self._panel = screens()[station.screen]
         with state.for_moderngl():
             self.ctx = moderngl.create_context()

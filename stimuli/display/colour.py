@@ -32,8 +32,13 @@ def anaglyph_matrices(display: Display, *, dots: bool) -> Floats:
     """
     passed = channels(display)[:, :, None]
     if dots or display.anaglyph == "grey":
-        return passed * LUMINANCE
-    return passed * np.eye(3) if display.anaglyph == "colour" else DUBOIS
+        return np.asarray(passed * LUMINANCE)
+    if display.anaglyph == "colour":
+        return np.asarray(passed * np.eye(3))
+    if display.cancels:  # Measured leaks take the place of those that the matrices assume.
+        own = passed * DUBOIS
+        return np.asarray(own / own.sum(axis=(0, 2))[:, None])
+    return DUBOIS
 
 
 def cancellation(display: Display) -> Floats:
@@ -43,7 +48,7 @@ def cancellation(display: Display) -> Floats:
     Light cannot be negative, so black is raised and white lowered, equally in both eyes, by just
     enough that no pair of images is clipped.
     """
-    leak = np.array(display.crosstalk) * display.cancel_crosstalk
+    leak = np.array(display.crosstalk)
     floor = leak.max() / (1 - leak.max()) * (1 - leak)
     weights: Floats = np.column_stack([np.ones(2), -leak, floor]) / (1 + floor.max())
     return weights

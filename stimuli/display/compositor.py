@@ -135,7 +135,7 @@ class Compositor:
             "BLUE_LINE": mode == "frame-sequential" and display.blue_line,
             "SRGB": display.gamma is None,
             "GAMMA": _glsl("vec2", np.take(display.gamma or (1.0, 1.0), order)),
-            "CANCELS": display.cancel_crosstalk and any(display.crosstalk),
+            "CANCELS": display.cancels,
             "CANCEL": _each("vec3", colour.cancellation(display)[order]),
             "ANAGLYPH": mode == "anaglyph",
             # GLSL's matrix constructors take columns.

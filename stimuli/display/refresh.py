@@ -21,6 +21,8 @@ EARLY = 0.25
 """How much of a period a flip may seem to return before its refresh. The rest allows lateness."""
 TRACKING = 0.1
 """The share of each flip's timing error by which the estimate of the refresh moves."""
+LONG_PAUSE = 240
+"""In refreshes."""
 
 
 class Flip(NamedTuple):
@@ -108,16 +110,25 @@ class Refreshes:
         if self._start is None:
             self._start = self._last = self._clock()
             return Flip(self._start, 0)
-        if not self._locked:
-            self._sleep(max(self._last + self._period - self._clock(), 0.0))
-        time = self._clock()
-        periods = (time - self._last) / self._period
-        passed = math.floor(periods + EARLY) if self._locked else max(math.floor(periods), 1)
-        self._count += passed
-        self._last += passed * self._period
         if self._locked:
-            error = time - self._last
-            self._last += TRACKING * min(error, EARLY * self._period)
-            if self._count > 10 * SYNC_FLIPS:  # By now this is the better estimate.
-                self._period = (self._last - self._start) / self._count
+            time = self._clock()
+            passed = self._follow(time, self._start)
+        else:
+            self._sleep(max(self._last + self._period - self._clock(), 0.0))
+            time = self._clock()
+            passed = max(math.floor((time - self._last) / self._period), 1)
+            self._last += passed * self._period
+        self._count += passed
         return Flip(time, max(passed - 1, 0))
+
+    def _follow(self, time: float, start: float) -> int:
+        """The refreshes up to a flip at `time`, towards which the grid moves."""
+        periods = (time - self._last) / self._period
+        if periods > LONG_PAUSE:  # The grid may have drifted either way, so it starts afresh.
+            self._last = time
+            return round(periods)
+        passed = math.floor(periods + EARLY)
+        self._last += (passed + TRACKING * min(periods - passed, EARLY)) * self._period
+        if self._count > LONG_PAUSE:  # By now this is a better estimate than the timing test's.
+            self._period = (self._last - start) / (self._count + passed)
+        return passed
