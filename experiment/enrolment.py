@@ -60,6 +60,7 @@ class Enrolment:
         stored = read_journals(self._folder)
         self._visits = _visits_of(draft.subject, stored)
         self.notices: list[str] = []
+        self.eye_separation = (self._visits[0].header if self._visits else draft).eye_separation
         if draft.kind == "pilot" and not self._visits:
             real = read_journals(study_folder(results, draft.protocol.name, "real"))
             if _visits_of(draft.subject, real):
@@ -81,7 +82,7 @@ class Enrolment:
             journal.append(Resumed(station=draft.station, software=draft.software))
         elif self._visits:
             last = self._visits[-1].header
-            carried = {"slot": last.slot, "eye_separation": last.eye_separation}
+            carried = {"slot": last.slot, "eye_separation": self.eye_separation}
             journal = self._begin(draft.model_copy(update=carried | {"visit": last.visit + 1}))
         else:
             with _lock(self._folder, "slots"):

@@ -57,9 +57,9 @@ def remaining(journal: Journal) -> list[Step]:
                 return answers[step.number, step.practice] >= asked
 
     steps = [s for s in schedule(header.protocol, header.slot, header.visit) if not done(s)]
-    if not any(isinstance(step, Trial) for step in steps):
-        steps.remove(Procedure("eye-check"))
-    return steps
+    if any(isinstance(step, Trial) for step in steps):
+        return steps
+    return [step for step in steps if step != Procedure("eye-check")]
 
 
 def duration(protocol: Protocol, steps: Iterable[Step]) -> float:

@@ -28,6 +28,8 @@ def check_eyes(sitting: Sitting) -> None:
         sitting.journal.append(EyeCheck(verdict=verdict))
         if verdict == "correct":
             return
+        if verdict == "swapped" and sitting.swap_eyes and not attempt:
+            sitting.swap_eyes()
     raise Interrupted("display-fault", SWAPPED if verdict == "swapped" else UNCLEAR)
 
 

@@ -1,5 +1,6 @@
 """What every step of a run works with."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from experiment.participant import Participant
@@ -24,6 +25,8 @@ class Sitting:
     participant: Participant
     first_visit: Journal
     """It holds the calibration."""
+    swap_eyes: Callable[[], None] | None = None
+    """For a display whose eye order is a matter of chance each time that the window opens."""
 
     @property
     def protocol(self) -> Protocol:

@@ -1,25 +1,31 @@
 """A protocol with everything that it names found, before any window opens."""
 
 import hashlib
+import math
 import os
 import platform
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from protocols.errors import StudyError
+from protocols.fonts import is_installed, missing_characters
 from protocols.loading import find_protocol, load_protocol
 from protocols.names import Kind
 from protocols.protocol import Protocol
 from protocols.records import Header
 from protocols.station import Station
+from stimuli.plugins import blamed_on, load_object, plugin_file
+from stimuli.sources import source_files
 
 Gaze = Callable[[], tuple[float, float] | None]
 """Where the participant looks, in screen widths right of and above the centre, if it is known."""
 
+FARTHEST_GAZE = 10.0
+"""Beyond this, a gaze function has given pixels."""
 LIBRARIES = ("stereostudy", "psychopy-lib", "pyglet", "moderngl", "numpy", "nlopt", "trimesh")
 
 
@@ -54,9 +60,6 @@ class Study:
 
 def open_study(name: str) -> Study:
     """The study that a command's PROTOCOL argument names."""
-    from stimuli.plugins import load_object
-    from stimuli.sources import source_files
-
     path = find_protocol(name)
     protocol, folder = load_protocol(path), path.parent.resolve()
     conditions = list(protocol.conditions.values())
@@ -69,13 +72,44 @@ def open_study(name: str) -> Study:
         for key, reference in plug_ins.items():
             if ".py:" in reference:
                 loaded[key] = load_object(reference, folder)
-                paths.add(folder / reference.rpartition(":")[0])
+                paths.add(plugin_file(reference, folder))
         for content_name, content in protocol.contents.items():
             key = f"contents.{content_name}"
-            paths.update(source_files(content, conditions, folder))
+            for file in source_files(content, conditions, folder):
+                if not file.is_file():
+                    raise StudyError(f"{file}: no such file")
+                paths.add(file)
     except StudyError as error:
         raise StudyError(f"{path}: {key}: {error}") from error
-    return Study(protocol, folder, dict(_fingerprints(paths, folder)), loaded.get("attention"))
+    _check_fonts(protocol, path)
+    gaze = None
+    if "attention" in loaded:
+        gaze = partial(_look, loaded["attention"], plugin_file(protocol.attention, folder))
+        gaze()
+    return Study(protocol, folder, dict(_fingerprints(paths, folder)), gaze)
+
+
+def _look(function: Any, file: Path) -> tuple[float, float] | None:
+    """A tracker that has lost the eyes gives None, or numbers that are not finite."""
+    with blamed_on(file):
+        gaze = function()
+        x, y = (math.nan, math.nan) if gaze is None else map(float, gaze)
+    if not math.isfinite(x + y):
+        return None
+    if max(abs(x), abs(y)) > FARTHEST_GAZE:
+        raise StudyError(f"{file}: the gaze ({x:g}, {y:g}) is not in screen widths from the centre")
+    return x, y
+
+
+def _check_fonts(protocol: Protocol, path: Path) -> None:
+    if protocol.font and not is_installed(protocol.font):
+        raise StudyError(f"{path}: font: {protocol.font!r} is not installed")
+    shown = protocol.model_dump_json(include={"wording", "ratings", "preferences", "participant"})
+    if missing := missing_characters(shown, protocol.font):
+        raise StudyError(
+            f"{path}: no installed font can write {missing[:10]!r}; install one that can, such as "
+            "Noto Sans for that script"
+        )
 
 
 def _fingerprints(paths: set[Path], folder: Path) -> Iterator[tuple[str, str]]:

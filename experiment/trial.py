@@ -43,8 +43,11 @@ class TrialRun:
 
     def introduce(self) -> None:
         protocol, words = self._sitting.protocol, self._sitting.words
+        free = protocol.contents[self._trial.content].navigation == "free"
+        pointing = protocol.attention == "pointer"
         hints = {
-            words.walk_hint: protocol.contents[self._trial.content].navigation == "free",
+            words.walk_by_keys_hint if pointing else words.walk_hint: free,
+            words.point_hint: pointing,
             words.switch_hint: isinstance(self._trial.parts[0], Switch),
             words.track_hint: isinstance(self._trial.parts[0], Follow),
             words.stop_hint: True,

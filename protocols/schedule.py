@@ -58,7 +58,8 @@ def schedule(protocol: Protocol, slot: int, visit: int = 1) -> list[Step]:
         steps += [Questionnaire("demographics", (q.name,)) for q in participant.demographics]
     if participant.ssq:
         steps += _ssq("ssq-before")
-    steps.append(Procedure("eye-check"))
+    if protocol.screening.eye_order:
+        steps.append(Procedure("eye-check"))
     if first and protocol.screening.enabled:
         steps.append(Procedure("screening"))
     if first and protocol.screening.threshold:

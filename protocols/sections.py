@@ -41,6 +41,8 @@ class Timing(Settings):
 
 
 class Screening(Settings):
+    eye_order: bool = True
+    """Whether each sitting begins by checking that each eye gets its own image."""
     enabled: bool = True
     """Whether subjects must pass the random-dot test."""
     disparity_arcsec: float = Field(200.0, ge=5, le=2000)

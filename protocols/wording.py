@@ -66,8 +66,13 @@ class Wording(Settings):
     main_instructions: str = "The study itself begins now."
     ready: str = "Ready for the next one?"
     walk_hint: str = "Move with W, A, S and D or the arrow keys. Look around with the mouse."
+    point_hint: str = "Keep the pointer on whatever you are looking at."
+    walk_by_keys_hint: str = "Move with W, A, S and D. Turn with the left and right arrow keys."
     switch_hint: str = "Tab switches between A and B. Press Enter when you have seen enough."
-    track_hint: str = "Keep the marker at your opinion, with the mouse or the left and right keys."
+    track_hint: str = (
+        "While you watch, keep the marker at your opinion. Click and then move the mouse, or use "
+        "the left and right arrow keys."
+    )
     stop_hint: str = "The space bar stops a picture that is uncomfortable."
     stopped: str = "The picture has been stopped. Rest your eyes, and go on when you are ready."
     members: tuple[str, str] = ("A", "B")

@@ -1,0 +1,25 @@
+# `make demo` and `make test` set up all that they need on Debian or Ubuntu: see .ci/setup.
+UV = PATH="$(CURDIR)/.tools/bin:$$PATH" uv
+RUN = $(UV) run --locked
+
+.PHONY: demo test test-long lint setup
+
+demo: setup
+	$(RUN) experiment demo
+
+test: setup
+	$(RUN) pytest -n 2 --dist worksteal
+
+test-long: setup
+	$(RUN) pytest -m slow
+
+lint: setup
+	$(RUN) ruff check
+	$(RUN) ruff format --check
+	$(RUN) mypy
+	$(RUN) mypy --platform win32
+	$(RUN) lint-imports
+
+setup:
+	@sh .ci/setup
+	$(UV) sync --locked

@@ -1,0 +1,3 @@
+from experiment.cli import main
+
+main()

@@ -1,0 +1,81 @@
+"""All of a study's stimuli, loaded and tried before anyone is enrolled."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import moderngl
+
+from experiment.participant import Showing, Watched
+from experiment.sitting import usual_limits
+from experiment.study import Study
+from protocols.errors import StudyError
+from protocols.frames import Frame
+from protocols.geometry import Limits, Viewing
+from protocols.steps import Member
+from stimuli.gl import Eyes
+from stimuli.sources import open_stimulus
+from stimuli.stimulus import Moment, Setup, Shot, Stimulus
+
+SHORTFALL = 0.05
+"""Seconds by which a video may be shorter than its presentation."""
+REHEARSED_FRAMES = 40
+
+
+@dataclass
+class Repertoire:
+    study: Study
+    ctx: moderngl.Context
+    eyes: Eyes
+    viewing: Viewing
+
+    def __post_init__(self) -> None:
+        self.stimuli: dict[str, Stimulus] = {}
+        self._rehearsed: dict[tuple[str, str], Watched] = {}
+
+    def load(self) -> Iterator[tuple[str, str]]:
+        """Yields each content and condition while the eyes hold its first frame."""
+        protocol = self.study.protocol
+        limits, seconds = usual_limits(protocol, self.viewing), protocol.timing.presentation
+        for name, content in protocol.contents.items():
+            where = f"contents.{name}"
+            try:
+                stimulus = open_stimulus(Setup(self.ctx, self.eyes, content, self.study.folder))
+                self.stimuli[name] = stimulus
+                for condition, settings in protocol.conditions.items():
+                    where = f"contents.{name} under conditions.{condition}"
+                    stimulus.prepare(settings)
+                    if stimulus.duration is not None and stimulus.duration < seconds - SHORTFALL:
+                        raise StudyError(
+                            f"it lasts {stimulus.duration:g} s, but timing.presentation is "
+                            f"{seconds:g} s; shorten that, or set loop = true"
+                        )
+                    self.start(name, Member(condition), limits)
+                    moment = Moment(0.0, stimulus.path_pose(0.0))
+                    stimulus.rivalry([moment])
+                    stimulus.draw(moment)
+                    stimulus.stop()
+                    yield name, condition
+            except StudyError as error:
+                raise StudyError(f"{where}: {error}") from error
+
+    def start(self, content: str, member: Member, limits: Limits) -> Stimulus:
+        stimulus = self.stimuli[content]
+        stimulus.start(self.study.protocol.conditions[member.condition], limits, self.viewing)
+        return stimulus
+
+    def rehearse(self, showing: Showing) -> Watched:
+        """A few frames along the content's path, as one subject's stand-in for a presentation."""
+        key = (showing.content, showing.member.condition)
+        if key not in self._rehearsed:
+            stimulus = self.start(showing.content, showing.member, showing.limits)
+            step = self.study.protocol.timing.presentation / REHEARSED_FRAMES
+            times = [frame * step for frame in range(REHEARSED_FRAMES)]
+            moments = [Moment(time, stimulus.path_pose(time)) for time in times]
+            frames = [frame_of(moment, stimulus.draw(moment), 0) for moment in moments]
+            self._rehearsed[key] = Watched(frames=frames, rivalry=stimulus.rivalry(moments))
+            stimulus.stop()
+        return Watched(frames=self._rehearsed[key].frames, rivalry=self._rehearsed[key].rivalry)
+
+
+def frame_of(moment: Moment, shot: Shot, dropped: int) -> Frame:
+    return Frame(moment.time, *moment.pose, *moment.attention, dropped, *shot)

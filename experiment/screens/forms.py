@@ -1,0 +1,211 @@
+"""Screens that end when the participant confirms them: how they look and take input.
+
+Positions are on the canvas's page. Nothing is chosen until the participant chooses it.
+"""
+
+from collections.abc import Container
+
+from experiment.participant import PLACES, Page
+from experiment.screens.canvas import FAINT, GROUND, INK, PANEL, Box, Canvas
+from protocols.wording import Wording
+
+TITLE = Box(0, 292, 1120, 64)
+BODY = Box(0, 5, 960, 470)
+PROCEED = Box(0, -278, 260, 52)
+HINT = Box(0, -331, 1180, 34)
+ABOVE_PICTURE = Box(0, 302, 1180, 72)
+MAX_TYPED = 1000
+
+
+class Form:
+    """A title, a hint and the button that confirms. `changed` asks for it to be drawn again."""
+
+    name = "form"
+    proceed = PROCEED
+
+    def __init__(self, words: Wording, title: str, hint: str) -> None:
+        self.words, self.title, self.hint = words, title, hint
+        self.done = False
+        self.changed = True
+
+    @property
+    def complete(self) -> bool:
+        return True
+
+    def draw(self, canvas: Canvas) -> None:
+        canvas.text(self.title, TITLE, 36)
+        canvas.text(self.hint, HINT, 19, FAINT)
+        button(canvas, self.proceed, self.words.proceed, lit=self.complete, level=FAINT / 2)
+
+    def key(self, name: str) -> None:
+        if name == "return":
+            self.confirm()
+
+    def typed(self, text: str) -> None:
+        pass
+
+    def click(self, x: float, y: float) -> None:
+        if self.proceed.holds(x, y):
+            self.confirm()
+
+    def tick(self, seconds: float, held: Container[str], drag: tuple[float, float] | None) -> None:
+        """Called on each frame, with the keys held and, while its button is down, the pointer."""
+
+    def confirm(self) -> None:
+        self.done = self.complete
+
+
+def button(canvas: Canvas, box: Box, label: str, *, lit: bool, level: float = INK) -> None:
+    canvas.box(box, INK if lit else PANEL)
+    canvas.text(label, box.grown(-5), 22, GROUND / 4 if lit else level)
+
+
+class Notice(Form):
+    name = "message"
+
+    def __init__(self, words: Wording, title: str, text: str) -> None:
+        super().__init__(words, title, words.message_hint)
+        self._text = text
+
+    def draw(self, canvas: Canvas) -> None:
+        super().draw(canvas)
+        canvas.text(self._text, BODY, 27, centred=len(self._text) < 220)
+
+
+class Typing(Form):
+    name = "text"
+    FIELD = Box(0, -40, 960, 300)
+
+    def __init__(self, words: Wording, title: str, question: str) -> None:
+        super().__init__(words, title, words.text_hint)
+        self._question, self.text = question, ""
+
+    def draw(self, canvas: Canvas) -> None:
+        super().draw(canvas)
+        canvas.text(self._question, Box(0, 180, 960, 120), 28)
+        canvas.box(self.FIELD, PANEL)
+        canvas.text(self.text + "▏", self.FIELD.grown(-20), 26)
+
+    def key(self, name: str) -> None:
+        if name == "backspace":
+            self.text = self.text[:-1]
+        super().key(name)
+
+    def typed(self, text: str) -> None:
+        if len(self.text) < MAX_TYPED and text >= " ":
+            self.text += text
+
+
+class Rows(Form):
+    """A page whose rows must all be answered. The keys act on the row in focus."""
+
+    def __init__(self, words: Wording, page: Page, hint: str) -> None:
+        super().__init__(words, page.title, hint)
+        self.rows = page.rows
+        self.answers: list[int | None] = [None] * len(page.rows)
+        self.focus = 0
+
+    @property
+    def complete(self) -> bool:
+        return None not in self.answers
+
+    def confirm(self) -> None:
+        if None in self.answers:
+            self.focus = self.answers.index(None)
+        super().confirm()
+
+    def move_focus(self, rows: int) -> None:
+        self.focus = min(max(self.focus + rows, 0), len(self.rows) - 1)
+
+    def numbered(self, name: str) -> int | None:
+        """The option in the focused row that a number key means."""
+        count = len(self.rows[self.focus].options)
+        return int(name) - 1 if name in map(str, range(1, count + 1)) else None
+
+
+class Choices(Rows):
+    """Each row is a question over a line of buttons. With a picture, one row frames it."""
+
+    name = "choices"
+    PITCH = 120
+    WIDTH = 1120
+
+    def __init__(self, words: Wording, page: Page) -> None:
+        super().__init__(words, page, words.form_hint)
+        self._framing = page.picture is not None
+        if self._framing:
+            self.title, self.proceed = "", Box(500, -288, 180, 48)
+
+    def option_box(self, row: int, option: int) -> Box:
+        count = len(self.rows[row].options)
+        pitch = min((780 if self._framing else self.WIDTH) / count, 260)
+        x = (option - (count - 1) / 2) * pitch
+        if self._framing:
+            return Box(x, -288, pitch - 10, 48)
+        return Box(x, self._middle(row) - 20, pitch - 10, 58)
+
+    def _middle(self, row: int) -> float:
+        return 10 + ((len(self.rows) - 1) / 2 - row) * self.PITCH
+
+    def draw(self, canvas: Canvas) -> None:
+        super().draw(canvas)
+        for index, row in enumerate(self.rows):
+            y = self._middle(index)
+            if self._framing:
+                canvas.text(row.question, ABOVE_PICTURE, 27)
+            elif len(self.rows) == 1:
+                canvas.text(row.question, Box(0, y + 90, self.WIDTH, 130), 28)
+            else:
+                canvas.text(row.question, Box(0, y + 33, self.WIDTH, 42), 25)
+                if index == self.focus:
+                    edge = self.option_box(index, 0)
+                    canvas.text("▶", Box(edge.x - edge.width / 2 - 26, edge.y, 40, 40), 22)
+            for option, label in enumerate(row.options):
+                button(
+                    canvas, self.option_box(index, option), label, lit=option == self.answers[index]
+                )
+
+    def key(self, name: str) -> None:
+        count, chosen = len(self.rows[self.focus].options), self.answers[self.focus]
+        if (option := self.numbered(name)) is not None:
+            self.answers[self.focus] = option
+            self.move_focus(1)
+        elif name == "left":
+            self.answers[self.focus] = (count - 1) // 2 if chosen is None else max(chosen - 1, 0)
+        elif name == "right":
+            self.answers[self.focus] = count // 2 if chosen is None else min(chosen + 1, count - 1)
+        elif name in ("up", "down", "tab"):
+            self.move_focus(-1 if name == "up" else 1)
+        super().key(name)
+
+    def click(self, x: float, y: float) -> None:
+        for index, row in enumerate(self.rows):
+            for option in range(len(row.options)):
+                if self.option_box(index, option).holds(x, y):
+                    self.answers[index], self.focus = option, index
+                    self.move_focus(1)
+        super().click(x, y)
+
+
+class Pointing(Rows):
+    """Where in the dots is the square? An arrow key or a click on the field answers at once."""
+
+    name = "place"
+    FIELD = Box(0, 0, 504, 504)
+    CENTRE = Box(0, 0, 100, 100)
+
+    def __init__(self, words: Wording, page: Page) -> None:
+        super().__init__(words, page, "")
+
+    def draw(self, canvas: Canvas) -> None:
+        canvas.text(self.rows[0].question, ABOVE_PICTURE, 27)
+
+    def key(self, name: str) -> None:
+        for index, place in enumerate(PLACES):
+            if name == place:
+                self.answers, self.done = [index], True
+
+    def click(self, x: float, y: float) -> None:
+        if self.FIELD.holds(x, y) and not self.CENTRE.holds(x, y):
+            across, along = ("right" if x > 0 else "left"), ("up" if y > 0 else "down")
+            self.key(across if abs(x) > abs(y) else along)

@@ -1,0 +1,143 @@
+"""The participant interface for a person at the window."""
+
+import itertools
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from experiment.participant import Adjusting, Page, Patch, Shapes, Showing, Watched
+from experiment.repertoire import Repertoire
+from experiment.screens.canvas import FAINT, GROUND, PANEL, Box, Canvas
+from experiment.screens.forms import TITLE, Choices, Form, Notice, Pointing, Rows, Typing
+from experiment.screens.marks import Marks
+from experiment.screens.presenter import Presenter, take_events
+from experiment.screens.target import Target
+from experiment.study import Study
+from experiment.window import Click, Key, Text, Window
+from stimuli.dots import RandomDots
+
+SETTLE = 0.25
+"""Seconds for which a new screen ignores input, so that a double press answers only once."""
+FRESH_DOTS = 0.5
+"""Seconds between one set of dots and the next."""
+SHAPES = "●■▲"
+
+
+class Person:
+    progress = 0.0
+
+    def __init__(self, window: Window, study: Study, repertoire: Repertoire) -> None:
+        self._window, self._words = window, study.protocol.wording
+        self._canvas = Canvas(window, study.protocol.font)
+        self._presenter = Presenter(window, self._canvas, study, repertoire, self._announce)
+        self._screens = itertools.count(1)
+        with window.gl():
+            self._dots = RandomDots(window.ctx, window.eyes)
+
+    def read(self, title: str, text: str) -> None:
+        self._show(Notice(self._words, title, text))
+
+    def wait(self, title: str, text: str, until: float | Callable[[], bool]) -> float:
+        window, canvas = self._window, self._canvas
+        began, drawn = window.now(), None
+        self._presenter.grey_since = None
+        while not (until() if callable(until) else window.now() >= began + until):
+            clock = ""
+            if not callable(until):
+                clock = "{}:{:02d}".format(*divmod(math.ceil(began + until - window.now()), 60))
+            if clock != drawn:
+                window.clear(GROUND)
+                with window.drawing():
+                    self._draw_progress()
+                    canvas.text(title, TITLE, 36)
+                    canvas.text(text, Box(0, 70 if clock else 0, 960, 240), 27)
+                    canvas.text(clock, Box(0, -90, 600, 120), 72, FAINT)
+            window.flip()
+            if drawn is None:
+                self._announce("wait")
+            drawn = clock
+            take_events(window)
+        return window.now() - began
+
+    def fill(self, page: Page) -> list[int]:
+        kinds: dict[str, Callable[..., Rows]]
+        kinds = {"choices": Choices, "marks": Marks, "place": Pointing}
+        form = kinds[page.kind](self._words, page)
+        self._show(form, page.picture)
+        return [answer for answer in form.answers if answer is not None]
+
+    def write(self, title: str, question: str) -> str:
+        form = Typing(self._words, title, question)
+        self._show(form)
+        return form.text
+
+    def adjust(self, adjusting: Adjusting) -> float:
+        form = Target(self._words, adjusting)
+        self._show(form)
+        return form.disparity
+
+    def watch(self, showing: Showing) -> Watched:
+        return self._presenter.watch(showing)
+
+    def _announce(self, screen: str) -> None:
+        """Name the screen in the window's title, for scripts that drive it from outside."""
+        self._window.psychopy.winHandle.set_caption(f"stereostudy {next(self._screens)} {screen}")
+
+    def _show(self, form: Form, picture: Shapes | Patch | None = None) -> None:
+        window, canvas = self._window, self._canvas
+        self._presenter.grey_since = None
+        dots = isinstance(picture, Patch)
+        self._draw(form, picture, 0)
+        began = last = window.flip(dots=dots, pointer=True).time
+        while last < began + SETTLE:
+            last = window.flip(dots=dots, pointer=True).time
+        take_events(window)
+        about = "eyes" if isinstance(picture, Shapes) else "dots" if dots else ""
+        self._announce(f"{form.name} {about}".strip())
+        drawn = 0
+        while True:
+            for event in take_events(window):
+                match event:
+                    case Key(name):
+                        form.key(name)
+                    case Text(text):
+                        form.typed(text)
+                    case Click(x, y):
+                        form.click(*canvas.on_page(x, y))
+                if form.done:
+                    return
+                form.changed = True
+            renewals = int((last - began) / FRESH_DOTS) if dots else 0
+            if form.changed or renewals != drawn:
+                self._draw(form, picture, renewals)
+                drawn = renewals
+            before, last = last, window.flip(dots=dots, pointer=True).time
+            drag = canvas.on_page(*window.pointer) if window.button_down else None
+            form.tick(last - before, window.held, drag)
+
+    def _draw(self, form: Form, picture: Shapes | Patch | None, renewals: int) -> None:
+        window, canvas = self._window, self._canvas
+        if isinstance(picture, Patch):
+            with window.gl():
+                rng = np.random.default_rng([picture.seed, renewals])
+                self._dots.draw(rng, picture.disparity, picture.place)
+        else:
+            window.clear(GROUND)
+        with window.drawing():
+            self._draw_progress()
+            form.draw(canvas)
+        for eye in (0, 1):
+            if isinstance(picture, Shapes):
+                with window.drawing(eye):
+                    canvas.text(SHAPES[picture.shapes[eye]], Box(0, 30, 500, 460), 280, 0.6)
+            elif isinstance(form, Target):
+                with window.drawing(eye):
+                    form.draw_eye(canvas, eye)
+        form.changed = False
+
+    def _draw_progress(self) -> None:
+        whole = self._canvas.whole
+        y, done = whole.height / 2 - 3, self.progress * whole.width
+        self._canvas.bar(Box(0, y, whole.width, 6), PANEL)
+        self._canvas.bar(Box((done - whole.width) / 2, y, done, 6), FAINT)

@@ -1,0 +1,169 @@
+"""One presentation: the grey before it, its frames, and the grey after it."""
+
+import contextlib
+import gc
+from collections.abc import Callable, Iterator
+
+from experiment.participant import Ending, Interrupted, Showing, Watched
+from experiment.repertoire import Repertoire, frame_of
+from experiment.screens.canvas import GROUND, Box, Canvas
+from experiment.screens.marks import Slider
+from experiment.steering import steering
+from experiment.study import Study
+from experiment.window import Click, Closed, Event, Key, Window
+from stimuli.stimulus import Moment, Stimulus
+
+GREY = 0.18
+AFTER = 1.0
+"""Seconds of plain grey after a stimulus. Its bookkeeping hides in them, whatever the condition."""
+WHEN_SWITCHING = 1.5
+"""The most grey between two stimuli that the participant switches between."""
+KEYS: dict[str, Ending] = {"space": "discomfort", "tab": "switch", "return": "done"}
+
+
+def take_events(window: Window) -> list[Event]:
+    """The window's events. Raises Interrupted if one of them stops the run."""
+    events = window.events()
+    if Key("escape") in events or Closed() in events:
+        raise Interrupted("window-closed" if Closed() in events else "escape")
+    return events
+
+
+class Presenter:
+    def __init__(
+        self,
+        window: Window,
+        canvas: Canvas,
+        study: Study,
+        repertoire: Repertoire,
+        announce: Callable[[str], None],
+    ) -> None:
+        self._window, self._canvas, self._announce = window, canvas, announce
+        self._study, self._protocol, self._repertoire = study, study.protocol, repertoire
+        self.grey_since: float | None = None
+        """When the last stimulus ended, unless another screen has been shown since."""
+
+    def watch(self, showing: Showing) -> Watched:
+        window, grey = self._window, self._protocol.timing.grey
+        grey = min(grey, WHEN_SWITCHING) if showing.exits else grey
+        slider = Slider(showing.slider) if showing.slider else None
+        began = self.grey_since or window.now()
+        self._draw_grey(showing, slider)
+        self._announce("grey")
+        with window.gl():
+            stimulus = self._repertoire.start(showing.content, showing.member, showing.limits)
+        gc.collect()
+        self._draw_grey(showing, slider)
+        while window.flip().time < began + grey:
+            take_events(window)
+        take_events(window)
+
+        watched, moments = Watched(), list[Moment]()
+        with _no_garbage_collection():
+            first = self._play(stimulus, showing, slider, watched, moments)
+        window.clear(GREY)
+        self.grey_since = window.flip().time
+        watched.seconds = self.grey_since - first
+        with window.gl():
+            watched.rivalry = stimulus.rivalry(moments)
+            stimulus.stop()
+        window.clear(GREY)
+        while window.now() < self.grey_since + min(AFTER, grey / 2):
+            window.flip()
+        return watched
+
+    def _draw_grey(self, showing: Showing, slider: Slider | None) -> None:
+        self._window.clear(GREY)
+        with self._window.drawing():
+            self._canvas.text(self._letter(showing), Box(0, 0, 1000, 200), 110, GROUND)
+            if showing.slider:
+                self._canvas.text(showing.slider.question, Box(0, 0, 1000, 200), 44, GROUND)
+            self._overlay(showing, slider)
+        self._window.flip()
+
+    def _letter(self, showing: Showing) -> str:
+        position = showing.member.position
+        return self._protocol.wording.members[position == "B"] if position else ""
+
+    def _overlay(self, showing: Showing, slider: Slider | None) -> None:
+        canvas = self._canvas
+        if slider:
+            slider.draw(canvas)
+        elif showing.exits:
+            y = 22 - canvas.whole.height / 2
+            canvas.bar(Box(0, y, canvas.whole.width + 4, 46), GROUND)
+            canvas.text(self._letter(showing), Box(-560, y, 120, 42), 28)
+            canvas.text(self._protocol.wording.switch_hint, Box(0, y, 980, 40), 19)
+
+    def _play(
+        self,
+        stimulus: Stimulus,
+        showing: Showing,
+        slider: Slider | None,
+        watched: Watched,
+        moments: list[Moment],
+    ) -> float:
+        """Fill in `watched` and `moments`. Returns when the first frame was shown."""
+        window, protocol = self._window, self._protocol
+        free = protocol.contents[showing.content].navigation == "free"
+        pointing = protocol.attention == "pointer"
+        looking = free and not pointing
+        moment, first, time = Moment(0.0, stimulus.path_pose(0.0)), None, 0.0
+        with window.mouse_look() if looking else contextlib.nullcontext():
+            self._announce("stimulus")
+            while time < protocol.timing.presentation and watched.ending == "time":
+                seconds = time - moment.time
+                if free:
+                    turn = window.mouse_delta() if looking else (0.0, 0.0)
+                    pose = stimulus.steer(moment.pose, steering(window.held, turn, seconds), time)
+                else:
+                    pose = stimulus.path_pose(time)
+                moment = Moment(time, pose, self._attention() or moment.attention)
+                with window.gl():
+                    shot = stimulus.draw(moment)
+                if slider or showing.exits:
+                    with window.drawing():
+                        self._overlay(showing, slider)
+                flip = window.flip(
+                    pointer=pointing or (slider is not None and slider.value is None)
+                )
+                watched.frames.append(frame_of(moment, shot, 0 if first is None else flip.dropped))
+                moments.append(moment)
+                first = flip.time if first is None else first
+                watched.ending = self._respond(showing, slider, seconds)
+                if slider and slider.value is not None:
+                    watched.marks.append((flip.time - first, slider.value))
+                time = flip.time - first + 1 / window.station.stereo_hz
+        assert first is not None
+        return first
+
+    def _attention(self) -> tuple[float, float] | None:
+        """None leaves the centre of attention where it was: at first, the screen's centre."""
+        if self._protocol.attention == "pointer":
+            x, y = self._window.pointer
+            return x / self._window.size[0], y / self._window.size[0]
+        return self._study.gaze() if self._study.gaze else None
+
+    def _respond(self, showing: Showing, slider: Slider | None, seconds: float) -> Ending:
+        try:
+            events = take_events(self._window)
+        except Interrupted as interruption:
+            return "escape" if interruption.reason == "escape" else "window-closed"
+        keys = [event.name for event in events if isinstance(event, Key)]
+        if slider:
+            for name in keys:
+                slider.key(name)
+            slider.hold(self._window.held, seconds)
+            x, _ = self._canvas.on_page(*self._window.pointer)
+            slider.point(x, clicked=any(isinstance(event, Click) for event in events))
+        allowed = ("discomfort", *showing.exits)
+        return next((KEYS[name] for name in keys if KEYS.get(name) in allowed), "time")
+
+
+@contextlib.contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
