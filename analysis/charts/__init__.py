@@ -1,0 +1,1 @@
+"""The figures. Each function draws one from a table that the report also writes."""

@@ -1,0 +1,185 @@
+"""Charts of the votes."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from analysis.charts import style
+from analysis.stats.means import subject_means
+from analysis.stats.paired import ALPHA
+from analysis.study import Scale, Study
+from analysis.words import number
+
+
+def _shown(study: Study, table: pd.DataFrame) -> list[str]:
+    return [name for name in study.conditions if name in set(table["condition"])]
+
+
+def likert(study: Study, distribution: pd.DataFrame, means: pd.DataFrame) -> Figure:
+    """Bars that diverge from the middle of the scale, with each mean in a circle."""
+    conditions = _shown(study, means)
+    names = [study.label(name) for name in conditions]
+    criteria = list(distribution["criterion"].unique())
+    bands = [study.scales[criterion].bands for criterion in criteria]
+    shared = all(own == bands[0] for own in bands)
+    key_rows = [1 if sum(map(len, own)) < 45 and len(own) < 8 else 3 for own in bands]
+    extra = 0.85 if shared else 0.85 + 0.13 * max(map(len, bands))
+    figure, axes = style.row_panels(
+        len(criteria), names, extra=extra + 0.13 * shared * (key_rows[0] - 1)
+    )
+    for panel, criterion, labels in zip(axes, criteria, bands, strict=True):
+        part = distribution[distribution["criterion"] == criterion]
+        shares = part["percent"].to_numpy().reshape(-1, len(labels))
+        rows = [conditions.index(name) for name in part["condition"].unique()]
+        edges = shares.cumsum(axis=1) - shares
+        half = len(labels) // 2
+        edges -= (edges[:, half] + len(labels) % 2 * shares[:, half] / 2)[:, None]
+        colours = style.diverging(len(labels))
+        for row, left, width in zip(rows, edges, shares, strict=True):
+            bars = list(zip(left, width, strict=True))
+            panel.broken_barh(
+                bars, (row - 0.36, 0.72), facecolors=colours, edgecolor="white", lw=0.4
+            )
+        panel.axvline(0, color=style.GREY, lw=0.6, zorder=0)
+        panel.set_xticks([-100, -50, 0, 50, 100], ["100", "50", "0", "50", "100"])
+        panel.set(xlim=(-100, 135), xlabel="Votes (%)")
+        panel.spines["bottom"].set_bounds(-100, 100)
+        style.title(panel, criterion)
+        averages = means.loc[means["criterion"] == criterion, "mean"]
+        panel.plot(
+            [119] * len(rows),
+            rows,
+            "o",
+            ms=15.5,
+            mfc="white",
+            mec=style.GREY,
+            mew=0.6,
+            clip_on=False,
+        )
+        for row, mean in zip(rows, averages, strict=True):
+            text = number(mean, max(study.scales[criterion].digits - 1, 0))
+            panel.text(119, row, text, ha="center", va="center_baseline", size=6.5)
+        keys = [Patch(color=colour) for colour in colours]
+        texts = [style.wrapped(label, 28, 1) for label in labels]
+        if not shared:
+            panel.legend(keys, texts, loc="upper left", bbox_to_anchor=(0, 0), borderaxespad=0,
+                         bbox_transform=style.below(panel, 0.42), labelspacing=0.2)  # fmt: skip
+    if shared:
+        across = (
+            len(keys)
+            if figure.get_figwidth() > style.COLUMN and len(keys) < 6
+            else -(-len(keys) // key_rows[0])
+        )
+        figure.legend(keys, texts, loc="outside upper center", ncols=across, labelspacing=0.2)
+    return figure
+
+
+def means_with_subjects(study: Study, votes: pd.DataFrame, means: pd.DataFrame) -> Figure:
+    conditions = _shown(study, means)
+    row_of = {name: row for row, name in enumerate(conditions)}
+    criteria = list(means["criterion"].unique())
+    figure, axes = style.row_panels(len(criteria), [study.label(name) for name in conditions])
+    for panel, criterion in zip(axes, criteria, strict=True):
+        own = subject_means(votes[votes["criterion"] == criterion], ["condition"])
+        rows = own.index.get_level_values("condition").astype(str).map(row_of)
+        style.swarm(panel, rows.to_numpy(), own.to_numpy())
+        part = means[means["criterion"] == criterion]
+        mean, half = part["mean"], part["ci95"]
+        style.intervals(
+            panel, [row_of[c] for c in part["condition"]], mean, mean - half, mean + half
+        )
+        _scale_axis(panel, study.scales[criterion])
+        style.title(panel, criterion)
+    return figure
+
+
+def _scale_axis(axes: Axes, scale: Scale) -> None:
+    margin = 0.03 * (scale.high - scale.low)
+    ticks = (
+        scale.levels
+        if scale.categories
+        else np.linspace(scale.low, scale.high, len(scale.bands) + 1)
+    )
+    axes.set_xticks(ticks, [f"{tick:.3g}".replace("-", "−") for tick in ticks])
+    axes.set(xlim=(scale.low - margin, scale.high + margin), xlabel="Mean score")
+    axes.grid(axis="x")
+
+
+def ranked(study: Study, table: pd.DataFrame, what: str) -> Figure:
+    """Means in ascending order with their intervals, where there are too many to name."""
+    criteria = list(table["criterion"].unique())
+    figure, axes = style.panels(len(criteria), 1, style.PAGE, 2.0 * len(criteria))
+    for panel, criterion in zip(axes.flat, criteria, strict=True):
+        part = table[table["criterion"] == criterion].sort_values("mean")
+        rank, mean, half = np.arange(1, len(part) + 1), part["mean"], part["ci95"]
+        many = len(part) > 2000
+        panel.vlines(rank, mean - half, mean + half, color=style.SKY, lw=0.9, rasterized=many)
+        panel.plot(
+            rank, mean, "o", color=style.INK, ms=2.5 if len(part) < 150 else 1, rasterized=many
+        )
+        scale = study.scales[criterion]
+        margin = 0.03 * (scale.high - scale.low)
+        panel.set(xlabel=f"{what}, from the lowest to the highest", ylabel="Mean score")
+        panel.set(xlim=(0, len(part) + 1), ylim=(scale.low - margin, scale.high + margin))
+        panel.locator_params(axis="x", integer=True)
+        panel.grid(axis="y")
+        style.title(panel, criterion)
+    return figure
+
+
+def contrasts(study: Study, table: pd.DataFrame) -> Figure:
+    """Mean differences with their intervals. A filled dot is significant after correction."""
+    pairs = list(dict.fromkeys(zip(table["condition"], table["versus"], strict=True)))
+    criteria = list(table["criterion"].unique())
+    names = [f"{study.label(a)} − {study.label(b)}" for a, b in pairs]
+    figure, axes = style.row_panels(len(criteria), names)
+    reach = table["ci95"].fillna(0)
+    low, high = (
+        min((table["difference"] - reach).min(), 0),
+        max((table["difference"] + reach).max(), 0),
+    )
+    margin = 0.08 * (high - low) or 1
+    for panel, criterion in zip(axes, criteria, strict=True):
+        part = table[table["criterion"] == criterion]
+        for found, rows in part.groupby(part["p_holm"] < ALPHA):
+            places = [
+                pairs.index(pair) for pair in zip(rows["condition"], rows["versus"], strict=True)
+            ]
+            centre, half = rows["difference"], rows["ci95"]
+            face = style.BLUE if found else "white"
+            style.intervals(
+                panel, places, centre, centre - half, centre + half, color=style.BLUE, mfc=face
+            )
+        panel.axvline(0, color=style.GREY, lw=0.6)
+        panel.set(xlim=(low - margin, high + margin), xlabel="Difference in score")
+        panel.grid(axis="x")
+        style.title(panel, criterion)
+    return figure
+
+
+def observers(subjects: pd.DataFrame) -> Figure:
+    """Each subject's bias against their inconsistency."""
+    criteria = list(subjects["criterion"].unique())
+    columns = min(len(criteria), 3)
+    rows = -(-len(criteria) // columns)
+    figure, axes = style.panels(
+        rows, columns, style.COLUMN if columns == 1 else style.PAGE, 1.9 * rows
+    )
+    for panel, criterion in zip(axes.flat, criteria, strict=False):
+        part = subjects[subjects["criterion"] == criterion]
+        kept, rejected = part[~part["bt500_rejected"]], part[part["bt500_rejected"]]
+        size = 3.5 if len(part) < 200 else 2
+        panel.plot(
+            kept["bias"], kept["inconsistency"], "o", color=style.BLUE, ms=size, mew=0, alpha=0.7
+        )
+        panel.plot(rejected["bias"], rejected["inconsistency"], "x", color=style.RED, ms=size + 1.5)
+        panel.axvline(0, color=style.PALE, lw=0.6, zorder=0)
+        panel.set(xlabel="Bias", ylim=(0, 1.1 * np.nan_to_num(part["inconsistency"].max()) or 1))
+        style.title(panel, criterion)
+    for panel in axes[:, 0]:
+        panel.set_ylabel("Inconsistency")
+    for spare in axes.flat[len(criteria) :]:
+        spare.remove()
+    return figure

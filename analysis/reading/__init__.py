@@ -1,0 +1,1 @@
+"""From a results folder, or a file of ratings, to tidy tables."""

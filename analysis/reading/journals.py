@@ -1,0 +1,178 @@
+"""From journals to studies. Only runs of one kind under one protocol are ever pooled."""
+
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+import pandas as pd
+
+from analysis.study import CHOICE_COLUMNS, VOTE_COLUMNS, Pair, Scale, Study, stimulus_names, tidy
+from analysis.words import listed
+from protocols.errors import StudyError
+from protocols.journal import Journal, read_journal
+from protocols.names import Kind
+from protocols.protocol import Protocol
+from protocols.records import Choices, OfTrial, Track, Votes
+from protocols.results import differences, journal_paths, read_withdrawals
+from protocols.scales import CONTINUOUS_TOP
+
+
+def read_results(source: Path) -> list[Study]:
+    """The studies in a results folder, in any folder within it, or in one journal."""
+    paths = journal_paths(source) if source.is_dir() else [source]
+    if not paths:
+        raise StudyError(f"{source}: no journals here; name a results folder or a file of ratings")
+    groups: dict[tuple[str, Kind], list[Journal]] = defaultdict(list)
+    for journal in map(read_journal, paths):
+        groups[journal.header.protocol.name, journal.header.kind].append(journal)
+    withdrawals = [(w.study, w.kind) for w in read_withdrawals(source)] if source.is_dir() else []
+
+    studies = []
+    for key, found in sorted(groups.items()):
+        journals, notes = _without_copies(found)
+        versions = _versions(journals)
+        for number, version in enumerate(versions, 1):
+            study = study_of(_one_each(version, notes))
+            study.withdrawn = withdrawals.count(key)
+            study.notes += notes
+            if len(versions) > 1:
+                study.title += f" (version {number} of {len(versions)})"
+                study.notes += _how_they_differ(versions)
+            studies.append(study)
+    return studies
+
+
+def study_of(journals: list[Journal]) -> Study:
+    """The study that these journals, of one protocol and kind, add up to."""
+    protocol = journals[0].header.protocol
+    journals = sorted(journals, key=lambda j: (j.header.subject, j.header.visit))
+    orders = {
+        "subject": list(dict.fromkeys(journal.header.subject for journal in journals)),
+        "content": list(protocol.contents),
+        "condition": list(protocol.conditions),
+    }
+    rated = {"criterion": [rating.criterion for rating in protocol.ratings]}
+    compared = {"criterion": [preference.criterion for preference in protocol.preferences]}
+    votes = tidy(
+        pd.DataFrame([v for j in journals for v in _votes(j)]), VOTE_COLUMNS, orders | rated
+    )
+    votes["stimulus"] = stimulus_names(votes)
+    choices = pd.DataFrame([choice for journal in journals for choice in _choices(journal)])
+    return Study(
+        title=protocol.title or protocol.name,
+        kind=journals[0].header.kind,
+        votes=votes,
+        choices=tidy(choices, CHOICE_COLUMNS, orders | compared),
+        scales={r.criterion: _scale(protocol, r.labels) for r in protocol.ratings},
+        labels={name: protocol.label(name) for name in protocol.conditions},
+        pairs=_pairs(protocol),
+        primary=list(protocol.analysis.primary),
+        reject=protocol.analysis.rejection,
+        journals=journals,
+    )
+
+
+def _pairs(protocol: Protocol) -> list[Pair]:
+    if protocol.paired:
+        return [(test, reference) for test, reference in protocol.items]
+    hidden = protocol.design.reference
+    return [(name, hidden) for name in protocol.conditions if name != hidden] if hidden else []
+
+
+def _scale(protocol: Protocol, labels: tuple[str, ...]) -> Scale:
+    if protocol.scale == "likert":
+        return Scale(1, len(labels), True, labels)
+    return Scale(0, CONTINUOUS_TOP, False, labels)
+
+
+def place(journal: Journal, record: OfTrial) -> dict[str, object]:
+    header = journal.header
+    return {
+        "subject": header.subject,
+        "visit": header.visit,
+        "trial": record.trial,
+        "content": record.content,
+    }
+
+
+def _votes(journal: Journal) -> list[dict[str, object]]:
+    """A continuous evaluation counts as one vote: its mean over time."""
+    rows = [
+        place(journal, page) | vars(vote)
+        for page in journal.of(Votes)
+        if not page.practice
+        for vote in page.votes
+    ]
+    for track in journal.of(Track):
+        marks = [sample.score for sample in track.samples if sample.score is not None]
+        if marks and not track.practice:
+            vote = {"condition": track.condition, "criterion": track.criterion}
+            rows.append(place(journal, track) | vote | {"score": fmean(marks)})
+    return rows
+
+
+def _choices(journal: Journal) -> list[dict[str, object]]:
+    return [
+        place(journal, page)
+        | {"condition_a": page.condition_a, "condition_b": page.condition_b}
+        | {"criterion": criterion, "grade": -towards_b}
+        for page in journal.of(Choices)
+        if not page.practice
+        for criterion, towards_b in page.choices.items()
+    ]
+
+
+def _without_copies(journals: list[Journal]) -> tuple[list[Journal], list[str]]:
+    """Drop each journal that is a copy of another, or of its beginning."""
+    kept: dict[tuple[str, int], list[Journal]] = defaultdict(list)
+    copied = set()
+    for journal in sorted(journals, key=lambda j: (-len(j.records), len(str(j.path)))):
+        alike = kept[journal.header.subject, journal.header.visit]
+        size = len(journal.records)
+        if any(j.header == journal.header and j.records[:size] == journal.records for j in alike):
+            copied.add(journal.header.subject)
+        else:
+            alike.append(journal)
+    note = f"Journals were found twice, as copies, and are counted once: {listed(sorted(copied))}."
+    return [j for _, alike in sorted(kept.items()) for j in alike], [note] if copied else []
+
+
+def _versions(journals: list[Journal]) -> list[list[Journal]]:
+    versions: list[list[Journal]] = []
+    for journal in sorted(journals, key=lambda j: j.header.at):
+        alike = (v for v in versions if not differences(v[0].header, journal.header))
+        if version := next(alike, None):
+            version.append(journal)
+        else:
+            versions.append([journal])
+    return versions
+
+
+def _how_they_differ(versions: list[list[Journal]]) -> list[str]:
+    notes = ["Subjects ran under protocols that differ, so each version has its own report."]
+    for number, version in enumerate(versions[1:], 2):
+        subjects = listed(sorted({journal.header.subject for journal in version}))
+        changed = listed(differences(versions[0][0].header, version[0].header), 6)
+        notes.append(f"In version {number} (subjects {subjects}), {changed}.")
+    return notes
+
+
+def _one_each(journals: list[Journal], notes: list[str]) -> list[Journal]:
+    """Refuse two different runs under one ID. Renaming a subject's folder tells them apart."""
+    seen: dict[tuple[str, int], Journal] = {}
+    for journal in journals:
+        header = journal.header
+        folder = journal.path.parent.name if journal.path else ""
+        subject = folder.removeprefix("sub-") if folder.startswith("sub-") else header.subject
+        if subject != header.subject:
+            notes.append(f"Subject {subject}, by the folder's name, ran as {header.subject}.")
+            journal = replace(journal, header=header.model_copy(update={"subject": subject}))
+        other = seen.setdefault((subject.casefold(), header.visit), journal)
+        if other is not journal:
+            raise StudyError(
+                f"subject {subject} is found twice, with different answers: {other.path} and "
+                f"{journal.path}; if they are two people, rename one's folder (to sub-{subject}b, "
+                "say), and otherwise move one out of the results"
+            )
+    return list(seen.values())

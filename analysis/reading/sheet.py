@@ -1,0 +1,103 @@
+"""A CSV, TSV or XLSX file as a grid of text, with its rows numbered as a spreadsheet shows them."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from protocols.errors import StudyError
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
+MAX_BYTES = 200_000_000
+TOP_ROWS = 50
+"""The header is looked for among this many rows."""
+
+
+def read_grid(path: Path, sheet: str | None = None) -> pd.DataFrame:
+    """Every cell as trimmed text, less the rows and columns that are blank."""
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise StudyError(f"{path}: not a results folder or a table; save it as CSV, TSV or XLSX")
+    _check_size(path, path.stat().st_size)
+    grid = _workbook(path, sheet) if suffix.startswith(".xls") else _text(path)
+    grid = pd.DataFrame({column: _trimmed(cells) for column, cells in grid.items()})
+    grid.index += 1
+    filled = grid.ne("")
+    grid = grid.loc[filled.any(axis=1), filled.any(axis=0)]
+    if grid.empty:
+        raise StudyError(f"{path}: the file is empty")
+    return grid
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > MAX_BYTES:
+        raise StudyError(f"{path}: more than the limit of {MAX_BYTES // 10**6} MB; split it")
+
+
+def _trimmed(cells: pd.Series) -> pd.Series:
+    codes, texts = pd.factorize(cells.fillna(""))
+    # The apostrophe is how spreadsheets, and our own tables, mark text that looks like a formula.
+    clean = [re.sub(r"^'(?=[-+=@])", "", str(text).strip()) for text in texts]
+    return pd.Series(np.array(clean, dtype=object)[codes], cells.index, dtype=object)
+
+
+def _text(path: Path) -> pd.DataFrame:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise StudyError(f"{path}: not UTF-8 text; save it as CSV UTF-8 or as XLSX") from error
+    if "\0" in text:
+        raise StudyError(f"{path}: not UTF-8 text; save it as CSV UTF-8 or as XLSX")
+    try:
+        top = text[:1_000_000]
+        delimiter = max("\t;|,", key=lambda candidate: _evenness(_widths(top, candidate)))
+        return pd.read_csv(
+            io.StringIO(text),
+            sep=delimiter,
+            header=None,
+            names=range(max(_widths(top, delimiter), default=1)),
+            index_col=False,
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=delimiter != "\t",
+        )
+    except (csv.Error, pd.errors.ParserError) as error:
+        cause = str(error).rpartition("error: ")[2].strip()
+        raise StudyError(f"{path}: {cause}; look there for a stray quote or separator") from error
+
+
+def _widths(text: str, delimiter: str) -> list[int]:
+    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != "\t")
+    return [len(row) for row in islice(filter(None, rows), TOP_ROWS)]
+
+
+def _evenness(widths: list[int]) -> int:
+    """How many rows a delimiter splits into the same number of cells."""
+    return max(Counter(width for width in widths if width > 1).values(), default=0)
+
+
+def _workbook(path: Path, sheet: str | None) -> pd.DataFrame:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            _check_size(path, sum(member.file_size for member in archive.infolist()))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # About styles and extensions, which are not read.
+            sheets = pd.read_excel(
+                path, sheet_name=None, header=None, dtype=str, na_filter=False, engine="openpyxl"
+            )
+    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
+        raise StudyError(f"{path}: not a readable workbook; save it again as XLSX") from error
+    if sheet in sheets:
+        return sheets[sheet]
+    tables = [name for name, grid in sheets.items() if min(grid.shape) > 1]
+    if sheet is None and len(tables) < 2:
+        return sheets[tables[0]] if tables else pd.DataFrame()
+    raise StudyError(f"{path}: choose a sheet with --sheet; it has {', '.join(sheets)}")

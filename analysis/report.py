@@ -1,0 +1,118 @@
+"""From a source to a report folder."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from analysis.parts import Section
+from analysis.reading.foreign import Options
+from analysis.reading.source import read_studies
+from analysis.sections.comparisons import compare_ratings
+from analysis.sections.delivery import describe_continuous, describe_depth, describe_quality
+from analysis.sections.methods import describe_methods
+from analysis.sections.observers import check_observers
+from analysis.sections.participants import describe_participants
+from analysis.sections.preferences import describe_preferences
+from analysis.sections.ratings import describe_ratings
+from analysis.study import Study
+from analysis.tables.ratings import Panel
+from analysis.tables.sessions import presentations
+from analysis.words import count
+from analysis.writing.folder import publish
+from analysis.writing.page import fill, report_files
+from protocols.fonts import missing_characters
+
+Progress = Callable[[str], None]
+
+
+def write_report(
+    source: Path, out: Path, options: Options | None = None, progress: Progress = lambda _: None
+) -> Path:
+    """Report on a results folder, a journal or a file of ratings, and return `out/report.html`.
+
+    Where the source holds several studies, kinds or versions of a protocol, each gets a folder,
+    and that page is their index.
+    """
+    progress(f"Reading {source}")
+    studies = read_studies(source, options)
+    if len(studies) == 1:
+        files = _files(studies[0], progress)
+    else:
+        reports = list(zip(folder_names(studies), studies, map(_size, studies), strict=True))
+        files = {"report.html": fill("index.html", reports=reports)}
+        for folder, study, _ in reports:
+            files |= {f"{folder}/{name}": file for name, file in _files(study, progress).items()}
+    publish(out, files)
+    return out / "report.html"
+
+
+def folder_names(studies: list[Study]) -> list[str]:
+    """A different name for each, also where letter case does not count."""
+    names: list[str] = []
+    for study in studies:
+        name = study.protocol.name if study.protocol else study.title
+        stem = candidate = re.sub(r"[^\w-]+", "-", f"{name}-{study.kind}")
+        version = 1
+        while candidate.casefold() in map(str.casefold, names):
+            version += 1
+            candidate = f"{stem}-{version}"
+        names.append(candidate)
+    return names
+
+
+def sections_of(study: Study, progress: Progress = lambda _: None) -> list[Section]:
+    """All of a report's sentences and tables. Its charts are not drawn yet."""
+    sections, shown, panel = [], presentations(study), None
+    if len(study.votes):
+        progress("Screening the votes")
+        panel = Panel(study)
+        rivalry = None
+        if len(shown) and shown["rivalry"].notna().any():
+            rivalry = shown.groupby("condition", observed=True)["rivalry"].mean()
+        progress("Comparing the conditions")
+        sections += [describe_ratings(panel, rivalry), compare_ratings(panel)]
+    if len(study.choices):
+        sections.append(describe_preferences(study, progress))
+    if study.protocol and study.protocol.method == "sscqe":
+        sections.append(describe_continuous(study))
+    if len(shown):
+        sections += [describe_depth(study, shown), describe_quality(study, shown)]
+    if panel or len(study.choices):
+        sections.append(check_observers(study, panel))
+    if study.protocol:
+        sections.append(describe_participants(study, study.protocol))
+    return [*sections, describe_methods(study)]
+
+
+def _files(study: Study, progress: Progress) -> dict[str, bytes]:
+    sections = sections_of(study, progress)
+    findings = [finding for section in sections for finding in section.findings]
+    findings.sort(key=lambda finding: finding[0] != "Participants")
+    if not study.protocol:
+        findings.insert(0, ("Data", _size(study)))
+    gaps = study.notes + [gap for section in sections for gap in section.gaps]
+    if study.votes.empty and study.choices.empty:
+        gaps.insert(0, "There are no answers yet, so nothing could be estimated.")
+    names = [
+        *map(study.label, study.conditions),
+        *study.scales,
+        *study.votes["content"].cat.categories,
+    ]
+    if missing := missing_characters("".join(names)):
+        gaps.append(
+            f"No installed font has the characters {missing[:20]}, so charts show boxes for them."
+        )
+    return report_files(study, sections, findings, gaps, progress)
+
+
+def _size(study: Study) -> str:
+    subjects = {*study.votes["subject"].unique(), *study.choices["subject"].unique()}
+    answers = [
+        count(len(t), noun)
+        for t, noun in ((study.votes, "vote"), (study.choices, "choice"))
+        if len(t)
+    ]
+    return (
+        f"{count(len(subjects), 'subject')} gave {' and '.join(answers) or 'no answers'} on "
+        f"{count(len(study.conditions), 'condition')}."
+    )

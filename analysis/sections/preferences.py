@@ -1,0 +1,163 @@
+"""The choices between pairs."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.charts import preferences as charts
+from analysis.charts.style import MAX_ROWS
+from analysis.parts import Chart, Section, Table
+from analysis.sections import views
+from analysis.sections.comparisons import MAX_SPELLED_OUT
+from analysis.stats.paired import ALPHA
+from analysis.stats.scaling import MIN_SUBJECTS
+from analysis.study import POOLED, Study
+from analysis.tables.preferences import jod_scale, preferences, scale_parts
+from analysis.words import count, listed, number, p_equals
+
+
+def describe_preferences(study: Study, progress: Callable[[str], None]) -> Section:
+    section, scales = Section("Preferences"), []
+    for criterion, content, part in scale_parts(study):
+        progress(f"Scaling {criterion}: {content}")
+        scales.append(jod_scale(criterion, content, part))
+    table, scale = preferences(study), pd.concat(scales, ignore_index=True)
+    pooled = scale[scale["content"] == POOLED]
+    for criterion, pairs in table.groupby("criterion", sort=False):
+        lead = "Preference" if criterion == "preference" else f"Preference, {criterion}"
+        section.findings.append(
+            (lead, _finding(study, pairs, pooled[pooled["criterion"] == criterion]))
+        )
+
+    section.add(
+        "Percentages are of all answers, “no difference” included. Each test gives a subject one "
+        "sign, however many times they chose, and Holm's correction is applied within each criterion."
+    )
+    if len(table.drop_duplicates(["condition", "versus"])) <= MAX_ROWS:
+        caption = "Preferences, in percent of the answers. The table gives the denominators."
+        section.add(Chart("preferences", caption, partial(charts.preference_bars, study, table)))
+    caption = "Preferences: the answers for each side, with the first one's share and its interval."
+    section.add(Table("preferences", caption, table, _preferences_view(study, table)))
+    caption = (
+        "Thurstone scales, centred on zero, with 95% intervals from resampling subjects. A gap of "
+        "one just-objectionable difference (JOD) is a 75% preference."
+    )
+    dots = " Pale dots are single contents." if study.choices["content"].nunique() > 1 else ""
+    section.add(Chart("scale", caption + dots, partial(charts.jod_scales, study, scale)))
+    view = views.view(
+        {
+            "Criterion": views.criteria(scale),
+            "Content": scale["content"],
+            "Condition": views.labels(study, scale["condition"]),
+            "Comparisons": scale["comparisons"],
+            "JOD": views.numbers(scale["jod"]),
+            "95% CI": views.intervals(scale["ci_low"], scale["ci_high"]),
+        }
+    )
+    section.add(Table("scale", "Scale values, for all contents and for each.", scale, view))
+    section.add(Table("choices", "Every choice, less practice.", _choices(study)))
+    section.gaps += _gaps(table, scale)
+    return section
+
+
+def _choices(study: Study) -> pd.DataFrame:
+    grade = study.choices["grade"]
+    chosen = np.select([grade > 0, grade < 0], ["a", "b"], "tie")
+    return study.choices.drop(columns="grade").assign(chosen=chosen, strength=grade.abs())
+
+
+def _finding(study: Study, pairs: pd.DataFrame, scale: pd.DataFrame) -> str:
+    spelled = pairs[pairs["primary"]]
+    if spelled.empty and len(pairs) <= MAX_SPELLED_OUT:
+        spelled = pairs
+    sentences = [_sentence(study, row) for row in spelled.itertuples()]
+    if len(rest := pairs.drop(spelled.index)):
+        if scale["group"].max() == 1:
+            best, worst = (scale.loc[end] for end in (scale["jod"].idxmax(), scale["jod"].idxmin()))
+            sentences.append(
+                f"{study.label(best['condition'])} scaled highest, "
+                f"{number(best['jod'] - worst['jod'])} JOD above {study.label(worst['condition'])}, "
+                "the lowest."
+            )
+        if rest["p"].notna().any():
+            found = int((rest["p_holm"] < ALPHA).sum())
+            sentences.append(
+                f"Of {count(len(rest), 'other pair' if len(spelled) else 'pair')}, "
+                f"{found or 'none'} showed a significant preference after correction."
+            )
+    return " ".join(sentences)
+
+
+def _sentence(study: Study, row: Any) -> str:
+    sides = [(study.label(row.condition), row.preferred), (study.label(row.versus), row.other)]
+    grade = getattr(row, "grade", None)
+    if (row.preferred - row.other if grade is None else grade) < 0:
+        sides.reverse()
+    (first, wins), (second, losses) = sides
+    details = [
+        f"{wins} against {losses}" + (f", with {count(row.ties, 'tie')}" if row.ties else "")
+    ]
+    if grade is not None:
+        details.append(f"mean grade {number(abs(grade))}")
+    details.append(count(row.n_subjects, "subject"))
+    if not np.isnan(row.p):
+        details.append(f"adjusted {p_equals(row.p_holm)}")
+    share = f"{number(100 * wins / row.answers)}% of answers"
+    if row.p_holm < ALPHA:
+        return f"{first} was preferred to {second}, in {share} ({'; '.join(details)})."
+    return (
+        f"No preference was shown between {first} and {second}: {first} was chosen in {share} "
+        f"({'; '.join(details)})."
+    )
+
+
+def _preferences_view(study: Study, table: pd.DataFrame) -> pd.DataFrame:
+    def share(answers: str, percent: str) -> views.Column:
+        return [f"{n} ({number(p)}%)" for n, p in zip(table[answers], table[percent], strict=True)]
+
+    names = [
+        f"{study.label(row.condition)} vs {study.label(row.versus)}{' *' * row.primary}"
+        for row in table.itertuples()
+    ]
+    blank = [""] * len(table)
+    return views.view(
+        {
+            "Criterion": views.criteria(table),
+            "Pair": names,
+            "Answers": table["answers"],
+            "First": share("preferred", "percent"),
+            "95% CI": views.intervals(table["percent_low"], table["percent_high"], 0),
+            "Second": share("other", "percent_other"),
+            "No difference": share("ties", "percent_ties") if table["ties"].any() else blank,
+            "Grade": views.numbers(table["grade"]) if "grade" in table else blank,
+            "p": views.p_values(table["p"]),
+            "Holm's p": views.p_values(table["p_holm"]),
+        }
+    )
+
+
+def _gaps(table: pd.DataFrame, scale: pd.DataFrame) -> list[str]:
+    def names(rows: pd.Series) -> str:
+        if rows.all():
+            return "every scale"
+        cells = scale.loc[rows, ["criterion", "content"]].drop_duplicates().to_numpy()
+        return listed((f"{criterion} ({content})" for criterion, content in cells), 6)
+
+    causes = {
+        "For {}, some conditions are not linked by any chain of comparisons. Each linked group is "
+        "scaled on its own, and the distance between groups could not be estimated.": scale["group"]
+        > 1,
+        "For {}, some conditions won or lost every comparison. Their distance from the rest is "
+        "set by the prior, and may be greater.": scale["jod_no_prior"].isna(),
+        f"For {{}}, intervals could not be estimated: they need {MIN_SUBJECTS} subjects whose "
+        "answers vary.": scale["ci_low"].isna(),
+    }
+    gaps = [text.format(names(rows)) for text, rows in causes.items() if rows.any()]
+    if untested := int(table["p"].isna().sum()):
+        gaps.append(
+            f"No test could be made of {count(untested, 'preference')}: one subject is too few."
+        )
+    return gaps

@@ -1,0 +1,44 @@
+"""Columns of results as the text that a reader sees."""
+
+import pandas as pd
+
+from analysis.study import Study
+from analysis.words import heading, interval, number, p_text
+
+Column = list[str]
+
+
+def view(columns: dict[str, Column | pd.Series]) -> pd.DataFrame:
+    """A table of text, less the columns that are empty on every row."""
+    table = pd.DataFrame({name: list(map(str, cells)) for name, cells in columns.items()})
+    return table.loc[:, ~table.isin(["", "–"]).all()]
+
+
+def criteria(table: pd.DataFrame) -> Column:
+    """Nothing where there is only one."""
+    several = table["criterion"].nunique() > 1
+    return [heading(name) if several else "" for name in table["criterion"]]
+
+
+def labels(study: Study, conditions: pd.Series) -> Column:
+    return [study.label(name) for name in conditions]
+
+
+def numbers(values: pd.Series, digits: int = 2) -> Column:
+    return [number(value, digits) for value in values.astype(float)]
+
+
+def p_values(values: pd.Series) -> Column:
+    return [p_text(p) for p in values.astype(float)]
+
+
+def intervals(low: pd.Series, high: pd.Series, digits: int = 2) -> Column:
+    return [interval(a, b, digits) for a, b in zip(low, high, strict=True)]
+
+
+def around(centre: pd.Series, half: pd.Series, digits: int = 2) -> Column:
+    return intervals(centre - half, centre + half, digits)
+
+
+def score_digits(study: Study) -> int:
+    return max(scale.digits for scale in study.scales.values())

@@ -1,0 +1,1 @@
+"""Statistics. Each takes plain arrays and gives NaN for what the data cannot show."""

@@ -1,0 +1,17 @@
+"""Array types, and sums by group."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.intp]
+"""The number of each row's group, from zero."""
+
+
+def sums(group: Codes, values: Floats) -> Floats:
+    return np.asarray(np.bincount(group, values), dtype=float)
+
+
+def centred(group: Codes, values: Floats) -> Floats:
+    """Each value less the mean of its group."""
+    return values - sums(group, values)[group] / np.bincount(group)[group]

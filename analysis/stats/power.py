@@ -1,0 +1,44 @@
+"""The power of a comparison between two conditions."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+from analysis.stats.arrays import Floats
+
+MAX_SUBJECTS = 10_000
+RANK_EFFICIENCY = 3 / math.pi
+"""Of Wilcoxon's test relative to Student's, on normal data."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    effect: float
+    """Cohen's d_z within subjects, or Cohen's d between groups."""
+    alpha: float = 0.05
+    comparisons: int = 1
+    """In the family. Each is planned at alpha / comparisons, which is Holm's first step."""
+    ranks: bool = False
+    between: bool = False
+
+    def power(self, subjects: ArrayLike) -> Floats:
+        """The chance that a two-sided test finds the effect. Between groups, subjects in each."""
+        size = np.asarray(subjects) * (RANK_EFFICIENCY if self.ranks else 1.0)
+        groups = 2 if self.between else 1
+        df, shift = groups * (size - 1), abs(self.effect) * np.sqrt(size / groups)
+        level = self.alpha / self.comparisons
+        # Both tails of t are the upper tail of F.
+        power = stats.ncf.sf(stats.f.isf(level, 1, df), 1, df, shift**2)
+        # However large the effect, a rank test's p is at least 2 / 2^n.
+        return np.where(self.ranks & (2.0 ** (1 - np.asarray(subjects)) >= level), 0.0, power)
+
+    def subjects(self, power: float) -> int | None:
+        """The fewest subjects that reach `power`, if any up to MAX_SUBJECTS do."""
+        for sizes in (np.arange(2, 200), np.arange(200, MAX_SUBJECTS + 1)):
+            enough = sizes[self.power(sizes) >= power]
+            if len(enough):
+                return int(enough[0])
+        return None

@@ -1,0 +1,127 @@
+"""A study as the statistics see it: tidy tables, and the design that they follow."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from analysis.stats.arrays import Codes
+from protocols.journal import Journal
+from protocols.names import Kind
+from protocols.protocol import Protocol
+
+VOTE_COLUMNS = [
+    "subject", "visit", "trial", "position", "content", "condition", "versus", "criterion",
+    "score", "stimulus",
+]  # fmt: skip
+CHOICE_COLUMNS = [
+    "subject", "visit", "trial", "content", "condition_a", "condition_b", "criterion", "grade",
+]  # fmt: skip
+"""`grade` is positive where A was preferred, negative for B, and 0 for no difference."""
+POOLED = "all"
+"""The content of a row that pools the contents."""
+
+Pair = tuple[str, str]
+Origin = Kind | Literal["imported"]
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What a criterion was rated on."""
+
+    low: float
+    high: float
+    categories: bool
+    """Whether the answers are the whole numbers from `low` to `high`, not marks on a line."""
+    labels: tuple[str, ...] = ()
+    """From low to high: one for each category, or for each band of a continuous scale."""
+
+    @property
+    def levels(self) -> list[int]:
+        return list(range(int(self.low), int(self.high) + 1))
+
+    @property
+    def bands(self) -> list[str]:
+        """The names of the categories, or of the equal parts of a continuous scale."""
+        if self.categories:
+            return list(self.labels or map(str, self.levels))
+        edges = np.linspace(self.low, self.high, 6)
+        return list(self.labels or (f"{low:g} to {high:g}" for low, high in pairwise(edges)))
+
+    @property
+    def digits(self) -> int:
+        """The decimals that a mean deserves."""
+        return max(0, 2 - math.floor(math.log10((self.high - self.low) / 2)))
+
+
+@dataclass
+class Study:
+    """One protocol's results of one kind, or one file of ratings."""
+
+    title: str
+    kind: Origin
+    votes: pd.DataFrame
+    choices: pd.DataFrame
+    scales: dict[str, Scale]
+    labels: dict[str, str] = field(default_factory=dict)
+    """The names that readers see, for the conditions that have one."""
+    pairs: list[Pair] = field(default_factory=list)
+    """The pairs of the design, each as (test, reference)."""
+    primary: list[Pair] = field(default_factory=list)
+    """The comparisons that were fixed before the data."""
+    reject: bool = False
+    """Whether the findings leave out the subjects that BT.500's screening rejects."""
+    notes: list[str] = field(default_factory=list)
+    """What the reader should know about how the data were read."""
+    journals: list[Journal] = field(default_factory=list)
+    """By subject and then by visit. A file of ratings has none."""
+    withdrawn: int = 0
+
+    @property
+    def protocol(self) -> Protocol | None:
+        return self.journals[0].header.protocol if self.journals else None
+
+    @property
+    def conditions(self) -> list[str]:
+        return list(self.votes["condition"].cat.categories)
+
+    def label(self, condition: str) -> str:
+        return self.labels.get(condition, condition)
+
+
+def tidy(
+    table: pd.DataFrame, columns: list[str], orders: Mapping[str, Sequence[str]]
+) -> pd.DataFrame:
+    """`table` with exactly these columns, and its names as categories in the given orders."""
+    table = table.reindex(columns=columns).reset_index(drop=True)
+    for column in columns:
+        name = "condition" if column in ("versus", "condition_a", "condition_b") else column
+        if name in orders:
+            table[column] = pd.Categorical(table[column].astype(object), list(orders[name]))
+        elif name in ("visit", "trial", "score", "grade"):
+            table[column] = table[column].astype("Int64" if name in ("visit", "trial") else float)
+        else:
+            table[column] = table[column].astype("category")
+    return table
+
+
+def codes(table: pd.DataFrame, *columns: str) -> Codes:
+    """Number the combinations of these columns that occur, in the order of their categories."""
+    groups = table.groupby(list(columns), observed=True, dropna=False)
+    return np.asarray(groups.ngroup(), dtype=np.intp)
+
+
+def stimulus_names(table: pd.DataFrame) -> pd.Series:
+    """A name for each row's content under its condition."""
+    cells = table.groupby(["content", "condition"], observed=True, sort=False)
+    keys = list(cells.size().index)
+    names = ["_".join(filter(None, key)) for key in keys]
+    if len(set(names)) < len(names):
+        names = [repr(key) for key in keys]
+    return pd.Series(
+        pd.Categorical.from_codes(cells.ngroup(), pd.Index(names, dtype=str)), table.index
+    )

@@ -1,0 +1,1 @@
+"""From a study to tables of results, which are plain data frames."""

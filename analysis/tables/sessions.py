@@ -1,0 +1,176 @@
+"""What journals hold beside the answers: who took part, what was shown, and what happened."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+from analysis.reading.journals import place
+from analysis.study import Study
+from protocols import records
+from protocols.journal import Journal
+from protocols.questionnaires import SSQ_SCALES, SYMPTOMS, score_ssq
+
+SSQ_COLUMNS = [*SSQ_SCALES, "total"]
+DELIVERED = list(records.Delivered.model_fields)
+
+
+def participants(study: Study) -> pd.DataFrame:
+    """One row for each subject who began, with the outcome of the last attempt at each test."""
+    rows = []
+    for subject, group in groupby(study.journals, lambda journal: journal.header.subject):
+        visits = list(group)
+        header = visits[0].header
+        events = [record for journal in visits for record in journal.records]
+        row = {"subject": subject, "status": _status(visits), "visits": len(visits)}
+        row |= {"slot": header.slot, "station": header.station.name}
+        row["eye_separation_mm"] = 1000 * header.eye_separation
+        attempts = [
+            r for r in records.standing(events, records.Screened) if r.verdict != "reversed"
+        ]
+        row["screening_attempts"] = len(attempts)
+        for attempt in attempts:
+            row |= {"screening_correct": attempt.correct, "screening_trials": attempt.trials}
+            row["screening_depth_correct"] = attempt.depth_correct
+        for threshold in records.standing(events, records.Threshold):
+            row["threshold_arcsec"] = threshold.threshold_arcsec
+        for limits in records.standing(events, records.Calibrated):
+            row |= {"d_min": limits.d_min, "d_max": limits.d_max}
+            row["d_min_arcmin"] = header.viewing.arcsec(limits.d_min) / 60
+            row["d_max_arcmin"] = header.viewing.arcsec(limits.d_max) / 60
+        rows.append(row)
+    table = pd.DataFrame(rows)
+    answered = pd.concat([study.votes[["subject", "trial"]], study.choices[["subject", "trial"]]])
+    trials = answered.groupby("subject", observed=False)["trial"].nunique()
+    table.insert(3, "trials", trials.reindex(table["subject"]).to_numpy())
+    return table
+
+
+def _status(visits: list[Journal]) -> str:
+    outcomes = [journal.outcome for journal in visits]
+    for outcome in ("declined", "failed-screening"):
+        if outcome in outcomes:
+            return outcome
+    done = outcomes.count("completed") == visits[0].header.protocol.design.visits
+    return "completed" if done else "partial"
+
+
+def presentations(study: Study) -> pd.DataFrame:
+    """One row for each showing of a stimulus that counts."""
+    leave = {"type", "at", "practice", "delivered"}
+    rows = [
+        place(journal, shown)
+        | shown.model_dump(exclude=leave)
+        | (vars(shown.delivered) if shown.delivered else dict.fromkeys(DELIVERED, np.nan))
+        for journal in study.journals
+        for shown in journal.of(records.Presentation)
+        if not shown.practice and shown.stopped != "interrupted"
+    ]
+    if not rows:
+        return pd.DataFrame()
+    table = pd.DataFrame(rows).astype({"rivalry": float})
+    return table.assign(condition=pd.Categorical(table["condition"], study.conditions))
+
+
+def data_quality(shown: pd.DataFrame) -> pd.DataFrame:
+    """By condition: the frames shown and missed, and the disparity delivered."""
+    shown = shown.assign(discomfort=shown["stopped"] == "discomfort")
+    table = shown.groupby("condition", observed=True).agg(
+        presentations=("frames", "size"),
+        flagged=("flagged", "sum"),
+        discomfort_stops=("discomfort", "sum"),
+        seconds=("seconds", "sum"),
+        frames=("frames", "sum"),
+        dropped=("dropped", "sum"),
+        **{name: (name, "median") for name in DELIVERED if name != "outside"},
+        outside=("outside", "mean"),
+        rivalry=("rivalry", "mean"),
+    )
+    table.insert(6, "fps", table["frames"] / table["seconds"].where(table["seconds"] > 0))
+    table.insert(7, "dropped_share", table["dropped"] / (table["frames"] + table["dropped"]))
+    return table.reset_index()
+
+
+def samples(study: Study) -> pd.DataFrame:
+    """The slider of a continuous evaluation, with the disparity on the screen at each moment."""
+    rows = [
+        where | vars(sample)
+        for journal in study.journals
+        for track in journal.of(records.Track)
+        if not track.practice
+        for where in [
+            place(journal, track) | {"condition": track.condition, "criterion": track.criterion}
+        ]
+        for sample in track.samples
+    ]
+    numbers = dict.fromkeys(records.Sample.model_fields, float)
+    return pd.DataFrame(rows).astype(numbers) if rows else pd.DataFrame()
+
+
+def _form(journal: Journal, name: records.FormName) -> dict[str, int | str]:
+    pages = [page for page in journal.of(records.Form) if page.form == name]
+    return {question: answer for page in pages for question, answer in page.answers.items()}
+
+
+def written_answers(study: Study, form: records.FormName) -> pd.DataFrame:
+    rows = [
+        (journal.header.subject, journal.header.visit, question, str(answer))
+        for journal in study.journals
+        for question, answer in _form(journal, form).items()
+        if str(answer).strip()
+    ]
+    return pd.DataFrame(rows, columns=["subject", "visit", "question", "answer"])
+
+
+def sickness(study: Study) -> pd.DataFrame:
+    """The SSQ's scores, for each questionnaire that was filled in to the end."""
+    forms: dict[str, records.FormName] = {"before": "ssq-before", "after": "ssq-after"}
+    rows = []
+    for journal in study.journals:
+        for when, form in forms.items():
+            ratings = {symptom: int(rating) for symptom, rating in _form(journal, form).items()}
+            if ratings.keys() == SYMPTOMS.keys():
+                who = {"subject": journal.header.subject, "visit": journal.header.visit}
+                rows.append(
+                    who
+                    | {"when": when}
+                    | score_ssq(ratings)
+                    | {f"symptom_{s}": ratings[s] for s in SYMPTOMS}
+                )
+    return pd.DataFrame(rows)
+
+
+def events(study: Study) -> pd.DataFrame:
+    rows = [
+        (journal.header.subject, journal.header.visit, *event)
+        for journal in study.journals
+        for event in _events(journal)
+    ]
+    return pd.DataFrame(rows, columns=["subject", "visit", "event", "detail"])
+
+
+def _events(journal: Journal) -> Iterator[tuple[str, str]]:
+    for record in journal.records:
+        match record:
+            case records.Presentation(stopped="discomfort"):
+                shown = f"{record.content} under {journal.header.protocol.label(record.condition)}"
+                yield "discomfort", f"{_trial(record)}: {shown}, after {record.seconds:.1f} s"
+            case records.Repeat():
+                yield "repeat", f"{_trial(record)}: {record.reason}"
+            case records.Note():
+                yield "note", record.text
+            case records.Paused():
+                yield "pause", f"For {record.seconds:.0f} s"
+            case records.Stopped():
+                yield "stop", record.reason.replace("-", " ").capitalize()
+            case records.Resumed():
+                yield "resume", f"On station {record.station.name}"
+            case records.EyeCheck(verdict="swapped") | records.Screened(verdict="reversed"):
+                yield "eyes swapped", "Found before the trials, and not held against the subject"
+    if journal.torn:
+        yield "torn record", "The run died while writing a record, which was never confirmed"
+
+
+def _trial(record: records.OfTrial | records.Repeat) -> str:
+    return f"{'Practice trial' if record.practice else 'Trial'} {record.trial}"

@@ -1,0 +1,37 @@
+"""Numbers and lists as they stand in sentences."""
+
+import math
+from collections.abc import Iterable
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[object], most: int = 12) -> str:
+    texts = [str(item) for item in items]
+    if len(texts) > most:
+        texts[most - 1 :] = [f"{len(texts) - most + 1:,} more"]
+    return f"{', '.join(texts[:-1])} and {texts[-1]}" if len(texts) > 1 else "".join(texts)
+
+
+def number(value: float, digits: int = 2) -> str:
+    return "–" if math.isnan(value) else f"{value:z,.{digits}f}".replace("-", "−")
+
+
+def p_text(p: float) -> str:
+    """A p value, with enough digits never to be rounded across 0.05."""
+    return "< 0.001" if p < 0.001 else number(p, 4 if 0.0495 <= p < 0.0505 else 3)
+
+
+def p_equals(p: float) -> str:
+    return f"p {p_text(p)}" if p < 0.001 else f"p = {p_text(p)}"
+
+
+def interval(low: float, high: float, digits: int = 2) -> str:
+    return "–" if math.isnan(low) else f"{number(low, digits)} to {number(high, digits)}"
+
+
+def heading(name: str) -> str:
+    """A user's name for something, fit to begin a sentence."""
+    return name[:1].upper() + name[1:].replace("_", " ")

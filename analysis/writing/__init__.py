@@ -1,0 +1,1 @@
+"""From sentences, tables and charts to files."""

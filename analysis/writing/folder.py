@@ -1,0 +1,58 @@
+"""Replacing an earlier output, and nothing else, in a folder."""
+
+import hashlib
+from pathlib import Path
+
+from protocols.errors import StudyError
+
+LEDGER = ".stereostudy-files"
+"""A line for each file that was written here: its SHA-256, and its path."""
+
+
+def publish(out: Path, files: dict[str, bytes]) -> None:
+    """Write `files` under `out`, and remove what an earlier call wrote that is not among them.
+
+    A file that no call wrote, or that was changed since, is never touched: if it is in the way,
+    nothing is written.
+    """
+    if out.is_file():
+        raise StudyError(f"{out}: this is a file; name a folder with --out")
+    ledger = out / LEDGER
+    old = (
+        ledger.read_text(encoding="utf-8", errors="replace").splitlines() if ledger.exists() else []
+    )
+    new = [_entry(name, data) for name, data in files.items()]
+    known = {*old, *new}
+    earlier = {line.partition("  ")[2] for line in old} - files.keys()
+    stale = sorted(name for name in earlier if (out / name).resolve().is_relative_to(out.resolve()))
+    for name in [*files, *stale]:
+        path = out / name
+        if path.is_file() and _entry(name, path.read_bytes()) not in known:
+            raise StudyError(
+                f"{path}: stereostudy did not write this file, or it was edited since, so it is "
+                "not replaced; move it away, or choose another --out"
+            )
+
+    out.mkdir(parents=True, exist_ok=True)
+    _replace(ledger, "\n".join(sorted(known)).encode())  # An interrupted run can be run again.
+    for path in (out / name for name in stale):
+        if path.is_file():
+            path.unlink()
+        for folder in path.parents:
+            if folder == out or not folder.is_dir() or any(folder.iterdir()):
+                break
+            folder.rmdir()
+    for name, data in files.items():
+        _replace(out / name, data)
+    _replace(ledger, "\n".join(new).encode())
+
+
+def _entry(name: str, data: bytes) -> str:
+    return f"{hashlib.sha256(data).hexdigest()}  {name}"
+
+
+def _replace(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(data)
+    partial.replace(path)

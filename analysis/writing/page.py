@@ -1,0 +1,88 @@
+"""One study's sections as the files of a report: the page, its figures and its tables."""
+
+import base64
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from analysis.charts.style import render
+from analysis.parts import MARKS, Chart, Section, Table
+from analysis.study import Study
+from analysis.writing.tables import alignments, delimited, latex
+
+OPEN_ROWS = 24
+"""A longer table is folded on the screen, and left out in print."""
+MAX_ROWS = 200
+"""The page holds no more of a table than this."""
+
+
+def fill(template: str, **values: Any) -> bytes:
+    environment = Environment(
+        loader=PackageLoader("analysis"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = environment.get_template(template)
+    return page.render(version=version("stereostudy"), marks=MARKS, **values).encode()
+
+
+def report_files(
+    study: Study,
+    sections: list[Section],
+    findings: list[tuple[str, str]],
+    gaps: list[str],
+    progress: Callable[[str], None],
+) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    shown: list[tuple[str, list[dict[str, Any]]]] = []
+    data = []
+    for section in sections:
+        blocks: list[dict[str, Any]] = []
+        for block in section.blocks:
+            if isinstance(block, str):
+                blocks.append({"type": "text", "text": block})
+            elif isinstance(block, Chart):
+                progress(f"Drawing {block.name}")
+                blocks.append(_chart(study, block, files))
+            else:
+                progress(f"Writing {block.name}.csv")
+                table = block.data.copy(deep=False)
+                table.insert(0, "kind", study.kind)
+                files[f"tables/{block.name}.csv"] = delimited(table)
+                if block.view is None or block.view.empty:
+                    data.append(block)
+                else:
+                    blocks.append(_table(study, block, files))
+        if blocks:
+            shown.append((section.title, blocks))
+    files["report.html"] = fill(
+        "report.html", study=study, findings=findings, gaps=gaps, sections=shown, data=data
+    )
+    return files
+
+
+def _chart(study: Study, chart: Chart, files: dict[str, bytes]) -> dict[str, Any]:
+    pictures = render(chart.draw, MARKS[study.kind], warn=study.kind in ("pilot", "simulated"))
+    files.update({f"figures/{chart.name}.{suffix}": file for suffix, file in pictures.items()})
+    svg = base64.b64encode(pictures["svg"]).decode()
+    return {"type": "chart", "name": chart.name, "caption": chart.caption, "svg": svg}
+
+
+def _table(study: Study, table: Table, files: dict[str, bytes]) -> dict[str, Any]:
+    view = table.view
+    assert view is not None
+    files[f"tables/{table.name}.tex"] = latex(table, view, MARKS[study.kind])
+    return {
+        "type": "table",
+        "name": table.name,
+        "caption": table.caption,
+        "columns": list(view.columns),
+        "classes": [alignment[0] for alignment in alignments(view)],
+        "rows": view.head(MAX_ROWS).to_numpy().tolist(),
+        "length": len(view),
+        "folded": len(view) > OPEN_ROWS,
+    }
