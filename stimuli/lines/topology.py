@@ -1,0 +1,142 @@
+"""Turning triangles as exporters write them into smooth patches that meet at creases.
+
+Half-edge 3f + i of face f runs from the face's corner i to its next corner.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from stimuli.lines.curvature import NEXT, Ints, unit
+from stimuli.view import Floats
+
+WELD = 2e-6
+"""Vertices nearer than this, in bounding radii, are one."""
+CREASE_ANGLE = np.radians(40)
+SHORTEST_OPEN_CREASE = 0.5
+"""In bounding radii. Shorter runs of sharp edges are the facets of a smooth shape."""
+
+
+class Patches(NamedTuple):
+    vertices: Floats
+    """A vertex on a crease is there once for each side."""
+    faces: Ints
+    across: Ints
+    """For each half-edge, the one that continues the smooth surface beyond it, or -1."""
+    closed: bool
+    """Whether only the fronts of faces can be seen from outside."""
+    edges: Floats
+    """(n, 2, 3): the creases and boundaries."""
+    edge_normals: Floats
+
+
+def patches(vertices: Floats, faces: Ints) -> Patches:
+    """Weld, clean, orient and split a mesh whose bounding radius is one."""
+    vertices, faces = _weld(vertices, faces)
+    faces = _orient(vertices, _clean(vertices, faces))
+    twin = _twins(faces)
+    normals = np.repeat(_face_normals(vertices, faces, twin), 3, axis=0)
+    ends = _ends(faces)
+    sharp = (twin >= 0) & (np.sum(normals * normals[twin], axis=1) < np.cos(CREASE_ANGLE))
+    sharp[sharp] = _real_creases(vertices, ends[sharp], np.unique(ends[twin < 0]))
+    across = np.where(sharp, -1, twin)
+
+    smooth = np.flatnonzero(across >= 0)
+    fans = _components(faces.size, smooth, across[smooth] // 3 * 3 + (across[smooth] + 1) % 3)
+    split = np.empty((fans.max(initial=-1) + 1, 3))
+    split[fans] = vertices[faces.ravel()]
+
+    drawn = np.flatnonzero(across < 0)
+    drawn = drawn[np.unique(np.sort(ends[drawn]), axis=0, return_index=True)[1]]
+    outward = unit(normals[drawn] + sharp[drawn, None] * normals[twin[drawn]])
+    closed = bool((twin >= 0).all())
+    return Patches(split, fans.reshape(-1, 3), across, closed, vertices[ends[drawn]], outward)
+
+
+def _components(count: int, one: Ints, other: Ints) -> Ints:
+    graph = coo_array((np.ones(len(one), bool), (one, other)), shape=(count, count))
+    labels: Ints = connected_components(graph, directed=False)[1]
+    return labels
+
+
+def _ends(faces: Ints) -> Ints:
+    return np.stack([faces, faces[:, NEXT]], axis=-1).reshape(-1, 2)
+
+
+def _weld(vertices: Floats, faces: Ints) -> tuple[Floats, Ints]:
+    _, first, cell = np.unique(
+        np.round(vertices / WELD), axis=0, return_index=True, return_inverse=True
+    )
+    near = KDTree(vertices[first]).query_pairs(WELD, output_type="ndarray")
+    labels = _components(len(first), near[:, 0], near[:, 1])
+    welded = vertices[first[np.unique(labels, return_index=True)[1]]]
+    return welded, labels[cell][faces]
+
+
+def _slivers(vertices: Floats, faces: Ints) -> NDArray[np.bool_]:
+    edges = vertices[faces[:, NEXT]] - vertices[faces]
+    area = np.linalg.norm(np.cross(edges[:, 0], edges[:, 1]), axis=1)
+    thin: NDArray[np.bool_] = area <= WELD * np.linalg.norm(edges, axis=2).max(axis=1)
+    return thin
+
+
+def _clean(vertices: Floats, faces: Ints) -> Ints:
+    """Drop repeated faces, and those with no area unless they hold the surface together."""
+    faces = faces[(faces != faces[:, NEXT]).all(axis=1)]
+    faces = faces[np.sort(np.unique(np.sort(faces), axis=0, return_index=True)[1])]
+    return faces[~_slivers(vertices, faces) | (_twins(faces).reshape(-1, 3) >= 0).all(axis=1)]
+
+
+def _twins(faces: Ints) -> Ints:
+    """For each half-edge the other on the same edge, or -1 unless there are exactly two."""
+    keys = np.sort(_ends(faces)).astype(np.int64) @ [2**32, 1]
+    order = np.argsort(keys)
+    _, first, counts = np.unique(keys[order], return_index=True, return_counts=True)
+    one, other = order[first[counts == 2]], order[first[counts == 2] + 1]
+    twin = np.full(faces.size, -1)
+    twin[one], twin[other] = other, one
+    return twin
+
+
+def _orient(vertices: Floats, faces: Ints) -> Ints:
+    """Wind each body one way: outward if it is closed, and otherwise as most of its faces are."""
+    count, twin = len(faces), _twins(faces)
+    edge = np.flatnonzero(twin >= 0)
+    one, other = edge // 3, twin[edge] // 3
+    clash = faces.ravel()[edge] == faces.ravel()[twin[edge]]
+    # Each face is there as it is and turned over; neighbours join in the way that agrees.
+    sides = _components(
+        2 * count, np.r_[one, one + count], np.r_[other + count * clash, other + count * ~clash]
+    ).reshape(2, count)
+    body, sign = sides.min(axis=0), np.where(sides[0] <= sides[1], 1, -1)
+    volume = np.bincount(body, sign * np.linalg.det(vertices[faces]))
+    is_open = np.bincount(body, (twin < 0).reshape(-1, 3).any(axis=1)) > 0
+    verdict = np.where(is_open, np.bincount(body, sign), volume)
+    wrong = sign * np.where(verdict < 0, -1, 1)[body] < 0
+    return np.where(wrong[:, None], faces[:, ::-1], faces)
+
+
+def _face_normals(vertices: Floats, faces: Ints, twin: Ints) -> Floats:
+    """A face with no area takes the normal of the face that it lies along."""
+    edges = vertices[faces[:, NEXT]] - vertices[faces]
+    normals = unit(np.cross(edges[:, 0], edges[:, 1]))
+    thin = np.flatnonzero(_slivers(vertices, faces))
+    longest = np.linalg.norm(edges[thin], axis=2).argmax(axis=1)
+    normals[thin] = normals[twin[3 * thin + longest] // 3]
+    return normals
+
+
+def _real_creases(vertices: Floats, ends: Ints, border: Ints) -> NDArray[np.bool_]:
+    """Which sharp half-edges are in a network that is long, has a loop or spans the border."""
+    network = _components(len(vertices), ends[:, 0], ends[:, 1])
+    own, count = network[ends[:, 0]], network.max() + 1
+    lengths = np.linalg.norm(vertices[ends[:, 0]] - vertices[ends[:, 1]], axis=1)
+    long = np.bincount(own, lengths, count) / 2 > SHORTEST_OPEN_CREASE
+    looped = np.bincount(own, minlength=count) / 2 >= np.bincount(network)
+    spanning = np.bincount(network[border], minlength=count) >= 2
+    real: NDArray[np.bool_] = (long | looped | spanning)[own]
+    return real
