@@ -1,0 +1,95 @@
+"""Many pieces in one vertex buffer, so that any choice of them takes one draw call."""
+
+from collections.abc import Mapping, Sequence
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from protocols.errors import StudyError
+from stimuli.scenes.assembly import Piece
+from stimuli.scenes.files import resized
+from stimuli.scenes.model import Ints, Mesh, decode_srgb
+from stimuli.view import Floats
+
+LEVELS = 4
+MAX_TEXTURES = 200
+ATTRIBUTES = {"position": 3, "normal": 3, "uv": 2, "colour": 3, "finish": 4, "element": 1}
+SKIN = {"joints": 4, "weights": 4}
+
+
+class Textures:
+    """Every material's image as a layer of one mipmapped array. The first layer is white."""
+
+    def __init__(self, ctx: moderngl.Context, pieces: Sequence[Piece], largest: int) -> None:
+        found = [m.material.texture for p in pieces for level in p.levels for m in level]
+        images = {id(image): image or Image.new("RGB", (1, 1), "white") for image in [None, *found]}
+        if len(images) > MAX_TEXTURES:
+            raise StudyError(f"more than the limit of {MAX_TEXTURES} textures; merge or drop some")
+        self.layers = {identity: layer for layer, identity in enumerate(images)}
+        side = min(
+            largest, 1 << (max(max(image.size) for image in images.values()) - 1).bit_length()
+        )
+        self.array = ctx.texture_array((side, side, len(images)), 4)
+        # Texels hold the square root of linear light, which one multiplication undoes.
+        roots = np.rint(255 * np.sqrt(decode_srgb(np.arange(256)))).astype(int).tolist()
+        for layer, image in enumerate(images.values()):
+            texels = resized(image, (side, side)).point(roots * 3 + list(range(256)))
+            self.array.write(texels.tobytes(), (0, 0, layer, side, side, 1))
+        self.array.build_mipmaps()
+
+
+class Batch:
+    """The meshes of some pieces that are all drawn by the same program."""
+
+    def __init__(
+        self, ctx: moderngl.Context, pieces: Sequence[Piece], cutout: bool, textures: Textures
+    ) -> None:
+        self._ctx = ctx
+        self.moving = pieces[0].actor >= 0
+        self._layout = ATTRIBUTES | SKIN if self.moving else ATTRIBUTES
+        self._faces: list[list[NDArray[np.uint32]]] = []
+        vertices, count, influences = [], 0, 1
+        for piece in pieces:
+            levels = []
+            for level in piece.levels:
+                faces = [np.zeros((0, 3), np.int64)]
+                for mesh in (mesh for mesh in level if (mesh.material.cutoff > 0) == cutout):
+                    vertices.append(self._vertices(mesh, piece, textures.layers))
+                    faces.append(mesh.faces + count)
+                    count += len(mesh.positions)
+                    influences = max(influences, np.flatnonzero(mesh.weights.any(axis=0))[-1] + 1)
+                levels.append(np.concatenate(faces).astype(np.uint32))
+            self._faces.append(levels + levels[-1:] * (LEVELS - len(levels)))
+        self.defines = {"CUTOUT": int(cutout), "INFLUENCES": int(influences) * self.moving}
+        self._buffer = ctx.buffer(np.concatenate(vertices))
+        self._capacity = 12 * (1 + sum(max(map(len, levels)) for levels in self._faces))
+
+    def faces(self, pieces: Ints, levels: Ints) -> NDArray[np.uint32]:
+        """The pieces' triangles, after an empty one: a driver compiles at a program's first use."""
+        chosen = zip(pieces.tolist(), levels.tolist(), strict=True)
+        return np.concatenate(
+            [np.zeros((1, 3), np.uint32), *(self._faces[p][n] for p, n in chosen)]
+        )
+
+    def array(self, program: moderngl.Program) -> moderngl.VertexArray:
+        """A vertex array with an index buffer of its own."""
+        used = [name for name in self._layout if program.get(name, None)]
+        layout = " ".join(f"{n}f" if name in used else f"{n}x4" for name, n in self._layout.items())
+        indices = self._ctx.buffer(reserve=self._capacity, dynamic=True)
+        return self._ctx.vertex_array(program, [(self._buffer, layout, *used)], indices)
+
+    def _vertices(self, mesh: Mesh, piece: Piece, layers: Mapping[int, int]) -> NDArray[np.float32]:
+        material = mesh.material
+        finish = layers[id(material.texture)], material.gloss, material.glow, material.cutoff
+        columns: list[Floats | Ints] = [
+            mesh.positions,
+            mesh.normals,
+            mesh.uv / material.texture_size,
+            mesh.tints * material.colour,
+            np.broadcast_to([*finish, piece.element + 1], (len(mesh.positions), 5)),
+        ]
+        if self.moving:
+            columns += [mesh.joints + piece.first_joint, mesh.weights]
+        return np.concatenate(columns, axis=1, dtype=np.float32)

@@ -1,0 +1,1 @@
+"""The models, textures and scenes that are made by code."""

@@ -1,0 +1,199 @@
+"""A shopping street, 150 m long between two cross streets, with people and traffic."""
+
+from typing import Any
+
+import numpy as np
+
+from stimuli.scenes.builtin.cast import Cast, tour
+from stimuli.scenes.builtin.shapes import Random, pick
+from stimuli.scenes.description import Description, Light, Object, Route, Surface, Viewpoint
+
+FIGURES = 64
+KERB, FRONT = 5.5, 15.5
+"""How far the kerbs and the shop fronts are from the middle of the street, which runs along Z."""
+NORTH, SOUTH = -100.0, 20.0
+"""Where its two blocks end."""
+ROAD = -0.12
+BLOCK = 30.0
+"""How far from the middle the blocks reach. The traffic goes round them."""
+TOUR = tour(
+    [
+        (0, (10.6, 0.0), (12.0, -9.5)),
+        (4, (10.6, -3.8), (12.0, -9.5)),
+        (8, (10.3, -7.4), (12.0, -9.6)),
+        (12, (10.1, -11.0), (9.0, -20.0)),
+        (17, (10.7, -16.0), (9.0, -20.6)),
+        (22, (10.9, -20.5), (12.0, -31.0)),
+        (28, (10.3, -26.0), (12.0, -31.0)),
+        (33, (10.0, -28.0), (6.3, -29.0)),
+        (38, (10.6, -26.0), (9.0, -20.0)),
+        (45, (10.9, -20.0), (12.0, -10.0)),
+        (52, (10.2, -13.5), (12.0, -9.0)),
+        (59, (10.1, -7.0), (9.0, 3.0)),
+        (66, (10.6, -1.0), (6.3, -1.0)),
+    ],
+    loop_at=72,
+)
+MATERIALS = {
+    "road": Surface(colour="#808084", texture="asphalt", texture_size=3),
+    "pavement": Surface(colour="#c4bcb0", texture="paving", texture_size=2.8),
+    "kerb": Surface(colour="#b4b4b0", texture="asphalt", texture_size=2),
+    "marking": Surface(colour="#f4f4ec", texture="asphalt", texture_size=3),
+    "soil": Surface(colour="#6c5c48", texture="asphalt"),
+}
+# The side of the street, how far the loop runs from the middle of the pavement (negative for the
+# other way round), the clip, the speed, and the share of the walkers.
+LOOPS = (
+    (1, 2.5, "walk", 1.25, 0.42),
+    (1, -3.3, "run", 2.8, 0.08),
+    (-1, 0.7, "walk", 1.1, 0.2),
+    (-1, -2.0, "walk", 1.35, 0.24),
+    (-1, 3.2, "run", 3.0, 0.06),
+)
+
+
+def describe(seed: int, figures: int | None = None) -> Description:
+    random = np.random.default_rng(seed)
+    middle = (KERB + FRONT) / 2
+    routes = {
+        f"walk-{number}": _loop(
+            side * middle - lane,
+            side * middle + lane,
+            0,
+            NORTH + 20 - abs(lane),
+            8 + abs(lane),
+            1.5,
+        )
+        for number, (side, lane, *_) in enumerate(LOOPS)
+    }
+    routes["east"] = _loop(1.7, BLOCK + 4, ROAD, NORTH - 3.5, SOUTH + 3.5, 5)
+    routes["west"] = _loop(-BLOCK - 4, -1.7, ROAD, NORTH - 3.5, SOUTH + 3.5, 5)
+    things = _ground() + _buildings(random) + _kerbside(random) + _traffic(random)
+    return Description(
+        start=Viewpoint(position=TOUR.keys[0].position, look_at=TOUR.keys[0].look_at),
+        bounds=((-22, ROAD, NORTH - 15), (22, 22, SOUTH + 15)),
+        light=Light(sun=(-0.42, 0.72, 0.55), sun_strength=1.5, above="#b4c4e0", below="#9c948c"),
+        materials=MATERIALS,
+        routes=routes,
+        paths={"default": TOUR},
+        objects=things + _people(random, FIGURES if figures is None else figures),
+    )
+
+
+def _loop(up: float, down: float, y: float, north: float, south: float, corner: float) -> Route:
+    """Northwards at one x, and back at another."""
+    return Route(
+        points=[(up, y, south), (up, y, north), (down, y, north), (down, y, south)], corner=corner
+    )
+
+
+def _put(model: str, x: float, z: float, turn: float = 0, y: float = 0, **keys: Any) -> Object:
+    return Object(model=model, position=(x, y, z), rotation_deg=(0, turn, 0), **keys)
+
+
+def _slab(material: str, x: float, z: float, width: float, length: float, top: float) -> Object:
+    return _put("box", x, z, y=top - 0.2, size=(width, 0.2, length), material=material)
+
+
+def _ground() -> list[Object]:
+    middle, length = (NORTH + SOUTH) / 2, SOUTH - NORTH
+    things = [_slab("road", 0, middle, 110, length + 40, ROAD)]
+    for side, end in ((-1, NORTH - 11.5), (1, SOUTH + 11.5)):
+        things += [
+            _slab("pavement", side * (KERB + BLOCK) / 2, middle, BLOCK - KERB, length, 0),
+            _slab("kerb", side * KERB, middle, 0.3, length + 0.02, 0.012),
+            _slab("pavement", 0, end, 110, 7, 0),
+        ]
+    things += [
+        _slab("marking", 0, z, 0.14, 2.5, ROAD + 0.01) for z in np.arange(NORTH + 8, SOUTH, 6)
+    ]
+    return things + [_slab("marking", x, -37, 0.5, 3, ROAD + 0.012) for x in np.arange(-4.5, 5)]
+
+
+def _buildings(random: Random) -> list[Object]:
+    def one(x: float, z: float, turn: float, width: float, storeys: int) -> Object:
+        size = (width, 4.2 + 3.2 * storeys, 13)
+        return _put("building", x, z, turn, size=size, seed=int(random.integers(1000)))
+
+    things = []
+    for side in (-1, 1):
+        widths = random.permutation([12, 12, 12, 12, 15, 15, 18, 12, 12])
+        for width, z in zip(widths, NORTH + widths.cumsum() - widths / 2, strict=True):
+            storeys = pick(random, (2, 3, 3, 4) if side < 0 else (3, 4, 4, 5))
+            things.append(
+                one(side * (FRONT + 6.5 + random.uniform(0, 0.3)), z, -90 * side, width, storeys)
+            )
+        for z, turn in ((NORTH - 20, 0), (SOUTH + 20, 180)):
+            things += [one(side * x, z, turn, 18, pick(random, (4, 5, 6))) for x in (9, 27, 45)]
+        things += [one(side * 48, z, -90 * side, 30, 4) for z in (NORTH, SOUTH)]
+    return things
+
+
+def _kerbside(random: Random) -> list[Object]:
+    things = []
+    for side in (-1, 1):
+        x = side * (KERB + 0.75)
+        for number, z in enumerate(np.arange(NORTH + 7, SOUTH - 8, 17)):
+            things += [
+                _put(
+                    "tree",
+                    x,
+                    z,
+                    random.uniform(0, 360),
+                    seed=int(random.integers(3)),
+                    scale=random.uniform(0.9, 1.1),
+                ),
+                _slab("soil", x, z, 1.1, 1.4, 0.01),
+                _put("street-lamp", x, z + 6),
+                _put("bench", x, z + 2.8, 90 * side) if number % 2 else _put("bin", x, z + 5),
+            ]
+            if abs(z + 37) > 8:
+                turn, look = 90 + 90 * side, int(random.integers(7))
+                things.append(
+                    _put(
+                        "car", side * (KERB - 1.2), z - random.uniform(0, 5), turn, ROAD, seed=look
+                    )
+                )
+    return things
+
+
+def _traffic(random: Random) -> list[Object]:
+    return [
+        Object(
+            model="car",
+            seed=int(random.integers(7)),
+            clip=("drive",),
+            route=route,
+            speed=7,
+            route_start=(number + random.uniform(0, 0.6)) / 7,
+            significance=0.3,
+            contact_shadow=True,
+        )
+        for route in ("east", "west")
+        for number in range(7)
+    ]
+
+
+def _people(random: Random, figures: int) -> list[Object]:
+    cast = Cast(random)
+    cast.group((12.0, -9.5), (170, 15), 0.55)
+    cast.stand("wave", (9.0, -20.2), (10.6, -10))
+    cast.stand("stand", (8.9, -21.2), (10.6, -14))
+    cast.group((12.0, -31.0), (165, 10), 0.55)
+    cast.group((6.3, -29.3), (0, 180), 0.5)
+    cast.group((9.0, 3.0), (0, 175), 0.55)
+    cast.group((6.3, -0.2), (0, 180), 0.5)
+    cast.stand("sit", (6.25, -4.9), (9, -4.9))
+    cast.group((14.8, -17), (0, 180), 0.5)
+    cast.stand("wave", (-6.3, -16), (10, -16))
+    cast.group((10.4, -44), (180, 60, 300))
+    walkers = max(figures - len(cast.people), 0)
+    ends = np.rint(np.cumsum([0, *(loop[-1] for loop in LOOPS)]) * walkers).astype(int)
+    for number, ((_, _, clip, speed, _), count) in enumerate(
+        zip(LOOPS, np.diff(ends), strict=True)
+    ):
+        slack = max(1 - count / 170, 0)  # Each keeps at least a metre behind the next.
+        for place in range(count):
+            start = (place + slack * random.random()) / count
+            cast.add(clip, route=f"walk-{number}", speed=speed, route_start=start)
+    return cast.people[:figures]

@@ -1,0 +1,185 @@
+"""What a scene is made of: the keys of a scene file, which the built-in scenes use too."""
+
+from itertools import pairwise
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from protocols.files import Settings
+
+MAX_OBJECTS = 5000
+MAX_METRES = 10_000
+
+
+def _thrice(value: Any) -> Any:
+    return (value,) * 3 if isinstance(value, int | float) else value
+
+
+def _about_vertical(value: Any) -> Any:
+    return (0, value, 0) if isinstance(value, int | float) else value
+
+
+def _listed(value: Any) -> Any:
+    return (value,) if isinstance(value, str) else value
+
+
+Metres = Annotated[float, Field(ge=-MAX_METRES, le=MAX_METRES)]
+Positive = Annotated[float, Field(ge=1e-6, le=MAX_METRES)]
+Strength = Annotated[float, Field(ge=0, le=100)]
+Point = tuple[Metres, Metres, Metres]
+Extent = Annotated[tuple[Positive, Positive, Positive], BeforeValidator(_thrice)]
+Colour = Annotated[str, Field(pattern="^#[0-9a-fA-F]{6}$")]
+
+
+class Viewpoint(Settings):
+    position: Point
+    """Where the eye is."""
+    look_at: Point
+    """The point in the centre of the view."""
+
+    @model_validator(mode="after")
+    def _looks_somewhere(self) -> Self:
+        if self.position == self.look_at:
+            raise ValueError("look_at must differ from position")
+        return self
+
+
+class Key(Viewpoint):
+    time: float = Field(ge=0, le=1e6)
+    """Seconds from the start of the presentation."""
+
+
+class CameraPath(Settings):
+    keys: list[Key] = Field(min_length=1)
+    loop_at: float | None = Field(None, le=1e6)
+    """The time at which the camera is back at the first key. Without it, it stays at the last."""
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        times = [key.time for key in self.keys] + ([] if self.loop_at is None else [self.loop_at])
+        if times[0] != 0 or any(later - time < 1e-3 for time, later in pairwise(times)):
+            raise ValueError("the keys' times, and then loop_at, must start at 0 and increase")
+        return self
+
+
+class Route(Settings):
+    points: list[Point] = Field(min_length=3, max_length=1000)
+    """The corners of a closed loop."""
+    corner: Positive = 0.5
+    """Roughly how many metres from a corner the turn begins."""
+
+    @model_validator(mode="after")
+    def _leads_somewhere(self) -> Self:
+        if len({(round(x, 2), round(z, 2)) for x, _, z in self.points}) < 3:
+            raise ValueError("a route needs three points that lie apart on the ground")
+        return self
+
+
+class Surface(Settings):
+    colour: Colour = "#ffffff"
+    """In sRGB. It multiplies the texture."""
+    texture: str = "grain"
+    """A built-in texture, an image file, or "none"."""
+    texture_size: Positive = 1.0
+    """How often the texture repeats: in metres, or in the mesh's own texture coordinates."""
+    gloss: float = Field(0.0, ge=0, le=1)
+    glow: float = Field(0.0, ge=0, le=10)
+    """How much light the surface gives off, as a multiple of its colour."""
+
+
+class Lamp(Settings):
+    position: Point
+    strength: float = Field(1.0, ge=0, le=2)
+    reach: Positive = 1.5
+    """The distance in metres at which its light has fallen to a quarter."""
+
+
+class Light(Settings):
+    sun: Point = (0.4, 0.8, 0.45)
+    """The direction towards the sun."""
+    sun_colour: Colour = "#fff3e0"
+    sun_strength: Strength = 1.1
+    above: Colour = "#c8d6ee"
+    """The diffuse light that falls from above."""
+    below: Colour = "#9a948a"
+    """The diffuse light that comes back from the ground."""
+    sky: Colour = "#6fa0e0"
+    horizon: Colour = "#d5e3f0"
+    haze: Positive = 600.0
+    """The distance in metres over which things fade most of the way to the horizon's colour."""
+    lamps: list[Lamp] = Field([], max_length=100)
+
+    @model_validator(mode="after")
+    def _has_direction(self) -> Self:
+        if max(map(abs, self.sun)) < 1e-6:
+            raise ValueError("sun is a direction and cannot be zero; set sun_strength = 0 instead")
+        return self
+
+
+class Object(Settings):
+    model: str
+    """A built-in model, or a glTF or mesh file."""
+    seed: int = Field(0, ge=0)
+    """Which variety of a built-in model."""
+    size: Extent | None = None
+    """The width, height and depth of a built-in model that is made to measure."""
+    position: Point = (0, 0, 0)
+    """Where the model's origin is. On a route, its offset from the route."""
+    rotation_deg: Annotated[Point, BeforeValidator(_about_vertical)] = (0, 0, 0)
+    """A turn about the vertical, or turns about X, then Y, then Z."""
+    scale: Extent = (1, 1, 1)
+    material: str | None = None
+    """The name of a material that replaces all of the model's own."""
+    significance: float | None = Field(None, ge=0, le=1e6)
+    """How much it draws attention. It replaces any scores in a glTF file's extras."""
+    clip: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    """The animation that it loops, or several that play together."""
+    clip_start: Metres = 0.0
+    """How many seconds into the clip it is at time 0."""
+    clip_rate: Strength | None = None
+    """How fast the clip plays. By default 1, or what keeps built-in feet and wheels in step."""
+    route: str | None = None
+    """The name of the route that it follows, with its +Z forward."""
+    speed: Strength = 1.3
+    """Along the route, in metres a second."""
+    route_start: float = Field(0.0, ge=0, le=1)
+    """The share of the route that is behind it at time 0."""
+    solid: bool = True
+    """Whether it stops the participant."""
+    contact_shadow: bool = False
+    """Darken the level ground under a moving object, whose origin must lie on that ground."""
+
+
+class Description(Settings):
+    start: Viewpoint
+    """Where free navigation begins, and the default path if there is none by that name."""
+    field_of_view_deg: float = Field(60.0, ge=10, le=110)
+    """From the left edge to the right."""
+    bounds: tuple[Point, Point] | None = None
+    """Opposite corners of the box that the participant stays in and that shadows cover."""
+    light: Light = Light()
+    materials: dict[str, Surface] = Field(default_factory=dict)
+    routes: dict[str, Route] = Field(default_factory=dict)
+    paths: dict[str, CameraPath] = Field(default_factory=dict)
+    objects: list[Object] = Field(min_length=1, max_length=MAX_OBJECTS)
+
+    @model_validator(mode="after")
+    def _names_exist(self) -> Self:
+        for number, thing in enumerate(self.objects, 1):
+            for key, name, known in (
+                ("material", thing.material, self.materials),
+                ("route", thing.route, self.routes),
+            ):
+                if name is not None and name not in known:
+                    listed = ", ".join(known) or "none"
+                    raise ValueError(f"objects[{number}].{key}: no {key} {name!r}; known: {listed}")
+        return self
+
+    @model_validator(mode="after")
+    def _starts_in_bounds(self) -> Self:
+        if self.bounds and not all(
+            min(a, b) < at < max(a, b)
+            for a, b, at in zip(*self.bounds, self.start.position, strict=True)
+        ):
+            raise ValueError("start.position must lie inside bounds")
+        return self

@@ -1,0 +1,95 @@
+"""Finds what the names in a description stand for: built-in models and textures, or files."""
+
+from pathlib import Path
+
+from PIL import Image
+
+from protocols.content import Content
+from protocols.errors import StudyError
+from protocols.files import load_toml
+from stimuli.scenes.builtin import catalogue, indoor, outdoor, textures
+from stimuli.scenes.description import Description, Object
+from stimuli.scenes.files import Files, read_image
+from stimuli.scenes.gltf import read_gltf
+from stimuli.scenes.meshes import read_meshes
+from stimuli.scenes.model import Material, Model, linear
+
+BUILT_IN = {"indoor": indoor.describe, "outdoor": outdoor.describe}
+
+
+class Library:
+    """A description, with each model and texture that it names, loaded once."""
+
+    def __init__(self, description: Description, origin: str, folder: Path) -> None:
+        self.description = description
+        self.origin = origin
+        """What messages call the scene."""
+        self._folder = folder
+        self._files = Files()
+        self._models: dict[object, Model] = {}
+        self.materials: dict[str, Material] = {}
+        self.models: list[Model] = []
+        """One for each object."""
+        key = ""
+        try:
+            for name, surface in description.materials.items():
+                key = f"materials.{name}"
+                self.materials[name] = Material(
+                    linear(surface.colour),
+                    self._texture(surface.texture),
+                    surface.texture_size,
+                    surface.gloss,
+                    surface.glow,
+                )
+            for number, thing in enumerate(description.objects, 1):
+                key = f"objects[{number}]"
+                self.models.append(self._model(thing))
+        except StudyError as error:
+            raise StudyError(f"{origin}: {key}: {error}") from error
+
+    def files(self) -> list[Path]:
+        return [Path(self.origin), *self._files.paths]
+
+    def _texture(self, name: str) -> Image.Image | None:
+        if name == "none":
+            return None
+        if name in textures.NAMES:
+            return textures.texture(name)
+        if not Path(name).suffix:
+            raise StudyError(f"no texture {name!r}; give a file, none, {', '.join(textures.NAMES)}")
+        path = self._files.find(self._folder, name)
+        return read_image(path.read_bytes(), path)
+
+    def _model(self, thing: Object) -> Model:
+        is_file = bool(Path(thing.model).suffix)
+        if is_file and (thing.size or thing.seed):
+            raise StudyError("size and seed are for built-in models; give a file a scale instead")
+        key = thing.model, thing.seed, thing.size
+        if key not in self._models:
+            self._models[key] = self._read(thing.model) if is_file else catalogue.make(*key)
+        model = self._models[key]
+        for name in thing.clip:
+            if name not in model.clips:
+                known = ", ".join(model.clips) or "none"
+                raise StudyError(f"{thing.model} has no clip {name!r}; its clips: {known}")
+            if refusal := model.clips[name].refusal:
+                raise StudyError(f"{thing.model}: the clip {name!r} {refusal}")
+        return model
+
+    def _read(self, name: str) -> Model:
+        path = self._files.find(self._folder, name)
+        reader = read_gltf if path.suffix.lower() in (".gltf", ".glb") else read_meshes
+        return reader(path, self._files)
+
+
+def read_library(path: Path) -> Library:
+    return Library(load_toml(Description, path), str(path), path.parent)
+
+
+def library_of(content: Content, folder: Path) -> Library:
+    if describe := BUILT_IN.get(content.source):
+        # Any whole number may be a seed, and NumPy takes none below zero.
+        return Library(describe(content.seed % 2**64, content.figures), content.source, folder)
+    if content.figures is not None or content.seed:
+        raise StudyError(f"{content.source}: figures and seed are for built-in scenes; remove them")
+    return read_library(folder / content.source)

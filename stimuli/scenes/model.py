@@ -1,0 +1,212 @@
+"""A model in memory, whether it was read from a file or made by code."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image, ImageColor
+from scipy.spatial.transform import Rotation
+
+from stimuli.view import Floats
+
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+MAX_TRIANGLES = 5_000_000
+REST = np.array([[0.0, 0, 0, 0], [0, 0, 0, 1], [1, 1, 1, 0]])
+"""The translation, rotation (a quaternion) and scale that change nothing."""
+TRANSLATION, ROTATION, SCALE = range(3)
+
+
+def decode_srgb(values: ArrayLike) -> Floats:
+    """From sRGB bytes to linear light."""
+    coded = np.asarray(values, float) / 255
+    return np.where(coded <= 0.04045, coded / 12.92, ((coded + 0.055) / 1.055) ** 2.4)
+
+
+def linear(colour: str) -> Floats:
+    return decode_srgb(ImageColor.getrgb(colour))
+
+
+def unit(vectors: ArrayLike) -> Floats:
+    lengths = np.linalg.norm(np.asarray(vectors, float), axis=-1, keepdims=True)
+    result: Floats = vectors / np.maximum(lengths, 1e-30)
+    return result
+
+
+def placement(
+    position: ArrayLike = 0, degrees: ArrayLike = (0, 0, 0), scale: ArrayLike = 1
+) -> Floats:
+    matrix = np.eye(4)
+    matrix[:3, :3] = Rotation.from_euler("xyz", degrees, degrees=True).as_matrix() * scale
+    matrix[:3, 3] = position
+    return matrix
+
+
+def compose(trs: Floats) -> Floats:
+    """(n, 4, 4) matrices from (n, 3, 4) translations, rotations and scales."""
+    matrices = np.tile(np.eye(4), (len(trs), 1, 1))
+    x, y, z, w = unit(trs[:, ROTATION]).T
+    halves = [
+        [0.5 - y * y - z * z, x * y - z * w, x * z + y * w],
+        [x * y + z * w, 0.5 - x * x - z * z, y * z - x * w],
+        [x * z - y * w, y * z + x * w, 0.5 - x * x - y * y],
+    ]
+    matrices[:, :3, :3] = 2 * np.transpose(halves, (2, 0, 1)) * trs[:, None, SCALE, :3]
+    matrices[:, :3, 3] = trs[:, TRANSLATION, :3]
+    return matrices
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    colour: Floats
+    """In linear light."""
+    texture: Image.Image | None = None
+    texture_size: float = 1.0
+    gloss: float = 0.0
+    glow: float = 0.0
+    cutoff: float = 0.0
+    """The surface is absent where its texture's alpha is below this."""
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Triangles of one material. Each vertex follows up to four of its model's joints."""
+
+    positions: Floats
+    normals: Floats
+    uv: Floats
+    faces: Ints
+    material: Material
+    tints: Floats
+    """(n, 3): multiplies the material's colour."""
+    joints: Ints
+    weights: Floats
+
+    @classmethod
+    def rigid(
+        cls, positions: Floats, normals: Floats, uv: Floats, faces: Ints, material: Material
+    ) -> Self:
+        count = len(positions)
+        weights = np.tile([1.0, 0, 0, 0], (count, 1))
+        joints = np.zeros((count, 4), np.int64)
+        return cls(positions, normals, uv, faces, material, np.ones((count, 3)), joints, weights)
+
+    def on(self, joint: int) -> Self:
+        return replace(self, joints=np.full_like(self.joints, joint))
+
+    def transformed(self, matrix: Floats) -> Self:
+        """Moved by one 4x4 matrix, or by one for each vertex."""
+        columns = [matrix[..., :3, axis] for axis in range(3)]
+        cofactors = np.stack([np.cross(columns[i - 2], columns[i - 1]) for i in range(3)], -1)
+        mirrored = np.mean(columns[0] * cofactors[..., 0]) < 0
+        normals = unit(np.einsum("...ij,...j->...i", cofactors, self.normals))
+        positions = np.einsum("...ij,...j->...i", matrix[..., :3, :3], self.positions)
+        return replace(
+            self,
+            positions=positions + matrix[..., :3, 3],
+            normals=-normals if mirrored else normals,
+            faces=self.faces[:, ::-1] if mirrored else self.faces,
+        )
+
+    def at(self, position: ArrayLike, degrees: ArrayLike = (0, 0, 0), scale: ArrayLike = 1) -> Self:
+        return self.transformed(placement(position, degrees, scale))
+
+    def posed(self, palette: Floats) -> Self:
+        """Skinned by one matrix for each joint."""
+        if (self.joints == self.joints[0, 0]).all():
+            return self.transformed(palette[self.joints[0, 0]])
+        return self.transformed(np.einsum("vk,vkij->vij", self.weights, palette[self.joints]))
+
+    def back(self) -> Self:
+        """The other side of the same triangles."""
+        return replace(self, normals=-self.normals, faces=self.faces[:, ::-1])
+
+
+def smooth_normals(positions: Floats, faces: Ints) -> Floats:
+    a, b, c = positions[faces.T]
+    sums = np.zeros_like(positions)
+    np.add.at(sums, faces, np.cross(b - a, c - a)[:, None])
+    return unit(sums)
+
+
+def projected_uv(positions: Floats, normals: Floats) -> Floats:
+    """Texture coordinates in metres, projected along the axis nearest to each normal."""
+    across = np.array([[2, 1], [0, 2], [0, 1]])[np.abs(normals).argmax(axis=1)]
+    uv: Floats = np.take_along_axis(positions, across, axis=1) * [1, -1]
+    return uv
+
+
+class Part(NamedTuple):
+    """What is culled, simplified and bumped into as a whole."""
+
+    levels: list[list[Mesh]]
+    """The levels of detail, finest first."""
+    element: int | None = None
+    """An index into the model's scores."""
+
+
+class Channel(NamedTuple):
+    """The keyframes of one node's translation, rotation or scale, as glTF defines them."""
+
+    node: int
+    target: int
+    times: Floats
+    values: Floats
+    """(keys, 3, 4): each key's incoming tangent, value and outgoing tangent."""
+    interpolation: Literal["LINEAR", "STEP", "CUBICSPLINE"] = "LINEAR"
+
+
+class Clip(NamedTuple):
+    channels: list[Channel]
+    speed: float | None = None
+    """How fast the model must travel for its feet or wheels not to slide."""
+    refusal: str | None = None
+    """Why it cannot be played."""
+
+    @property
+    def duration(self) -> float:
+        return max([1e-6, *(float(channel.times[-1]) for channel in self.channels)])
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    """A tree of nodes, and the joints by which vertices follow them."""
+
+    parents: Ints
+    """Each node's parent, or -1."""
+    rest: Floats
+    """(nodes, 3, 4), like REST."""
+    matrices: Floats
+    """(nodes, 4, 4): each node's transform while no clip moves it."""
+    joint_nodes: Ints
+    inverse_binds: Floats
+
+    @classmethod
+    def of_pivots(cls, parents: ArrayLike = (-1,), pivots: ArrayLike = ((0, 0, 0),)) -> Self:
+        """A joint at each of some points in the model."""
+        parents, pivots = np.asarray(parents), np.asarray(pivots, float)
+        rest = np.tile(REST, (len(pivots), 1, 1))
+        rest[:, TRANSLATION, :3] = pivots - (parents >= 0)[:, None] * pivots[parents]
+        binds = np.tile(np.eye(4), (len(pivots), 1, 1))
+        binds[:, :3, 3] = -pivots
+        return cls(parents, rest, compose(rest), np.arange(len(pivots)), binds)
+
+    def ancestry(self, node: int) -> list[int]:
+        """The node, its parent, and so on."""
+        line = [node]
+        while (parent := int(self.parents[line[-1]])) >= 0:
+            line.append(parent)
+        return line
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    parts: list[Part]
+    rig: Rig = field(default_factory=Rig.of_pivots)
+    clips: dict[str, Clip] = field(default_factory=dict)
+    scores: list[float] = field(default_factory=list)
+    """The significance of each of its elements."""
+    focus: tuple[int, Floats] | None = None
+    """A joint and a point that follows it, where viewers look. By default that is the middle."""

@@ -1,0 +1,187 @@
+"""Draws an assembled scene: the survey, the shadows and the two eyes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import moderngl
+import numpy as np
+
+from protocols.names import Quality
+from stimuli.gl import Eyes, Size
+from stimuli.scenes.assembly import Assembly, Frame
+from stimuli.scenes.batch import Batch, Textures
+from stimuli.scenes.description import Light
+from stimuli.scenes.model import Ints, linear, unit
+from stimuli.scenes.occlusion import MAX_GLOW, SoftLight
+from stimuli.scenes.passes import UNITS, Boxes, Pass, assign, program
+from stimuli.scenes.shadows import Contacts, SunMap
+from stimuli.view import Floats, View
+
+PALETTE_WIDTH = 256
+"""Joints in each row of the texture that holds their matrices."""
+MOVING_SHADOW_METRES = 32.0
+
+
+class Grade(NamedTuple):
+    steps: tuple[float, float, float]
+    """The distances at which a thing of a person's size loses a level of detail."""
+    samples: int
+    anisotropy: float
+    texture_px: int
+    shadow_px: int
+    fine: bool
+    """Gloss, softer shadow edges, and the sun's shadows of things that move."""
+
+
+GRADES: dict[Quality, Grade] = {
+    "low": Grade((1.5, 4, 10), 0, 1, 512, 2048, False),
+    "medium": Grade((3, 9, 22), 4, 1, 1024, 4096, False),
+    "high": Grade((9, 24, 55), 4, 8, 2048, 4096, True),
+}
+
+
+class Renderer:
+    def __init__(
+        self, ctx: moderngl.Context, size: Size, assembly: Assembly, light: Light, quality: Quality
+    ) -> None:
+        self._ctx, self._grade = ctx, GRADES[quality]
+        grade = self._grade
+        textures = Textures(ctx, assembly.still + assembly.moving, grade.texture_px)
+        textures.array.anisotropy = grade.anisotropy
+        self._batches = [
+            Batch(ctx, pieces, cutout, textures)
+            for cutout in (False, True)
+            for pieces in (assembly.moving, assembly.still)
+            if any((m.material.cutoff > 0) == cutout for p in pieces for n in p.levels for m in n)
+        ]
+        low, high = assembly.still_boxes.transpose(1, 0, 2)
+        self._boxes = {False: Boxes((low + high) / 2, (high - low) / 2)}
+        frame = assembly.frame(0.0)
+        rows = len(frame.palette) // PALETTE_WIDTH + 1
+        self._joints = np.zeros((rows * PALETTE_WIDTH, 3, 4), np.float32)
+        self._palette = ctx.texture((3 * PALETTE_WIDTH, rows), 4, dtype="f4")
+        self._palette.filter = moderngl.NEAREST, moderngl.NEAREST
+        self._contacts = Contacts(ctx, assembly)
+        self.move(frame)
+
+        soft = SoftLight(
+            [m for p in assembly.still for m in p.levels[-1]], assembly.bounds, light.lamps
+        )
+        volume = ctx.texture3d(tuple(soft.shape), 4, soft.texels)
+        volume.repeat_x = volume.repeat_y = volume.repeat_z = False
+        self._samplers = {
+            "textures": textures.array,
+            "palette": self._palette,
+            "soft_light": volume,
+        }
+        sun = unit(light.sun)
+        still_shadow = self._bake_sun(sun, assembly.bounds)
+        self._samplers["still_shadow"] = still_shadow.depth
+        self._moving_shadow = None
+        if grade.fine:
+            self._bounds = assembly.bounds
+            self._extent = np.minimum(np.ptp(assembly.bounds, axis=0), MOVING_SHADOW_METRES)
+            self._moving_shadow = SunMap(ctx, 2048, sun, self._extent)
+            self._casters = Pass(ctx, [b for b in self._batches if b.moving], "depth", {})
+            self._samplers["moving_shadow"] = self._moving_shadow.depth
+
+        self._uniforms = {
+            "sun": sun,
+            "sunlight": linear(light.sun_colour) * light.sun_strength,
+            "haze": light.haze,
+            "to_still_shadow": still_shadow.to_texture,
+            "shadow_texel": still_shadow.texel,
+            "soft_origin": soft.origin,
+            "soft_size": soft.shape * soft.cell,
+            "soft_cell": soft.cell,
+            "max_glow": MAX_GLOW,
+        } | {name: linear(getattr(light, name)) for name in ("above", "below", "sky", "horizon")}
+        self._sky = ctx.vertex_array(program(ctx, "sky", "sky", {}), [])
+        assign([self._sky.program], self._uniforms)
+        self._survey = Pass(ctx, self._batches, "survey", {})
+        self._shadings: dict[bool, Pass] = {}
+        self._multisampled = None
+        if samples := min(grade.samples, ctx.max_samples):
+            self._multisampled = ctx.framebuffer(
+                ctx.renderbuffer(size, 4, samples=samples, dtype="f2"),
+                ctx.depth_renderbuffer(size, samples=samples),
+            )
+
+    def shading(self, toon: bool) -> Pass:
+        """The programs for a kind of shading, which the first call compiles."""
+        if toon not in self._shadings:
+            defines = {"SHADED": 1, "TOON": int(toon), "FINE": int(self._grade.fine)}
+            self._shadings[toon] = Pass(self._ctx, self._batches, "shade", defines)
+            assign(self._shadings[toon].programs, self._uniforms)
+        return self._shadings[toon]
+
+    def move(self, frame: Frame) -> None:
+        self._joints[: len(frame.palette)] = frame.palette[:, :3]
+        self._palette.write(self._joints)
+        halves = np.einsum("nij,nj->ni", np.abs(frame.frames[:, :3, :3]), frame.halves)
+        self._boxes[True] = Boxes(frame.frames[:, :3, 3], halves)
+        self._contacts.move(frame)
+
+    def survey(self, view: View) -> None:
+        self._bind()
+        self._survey.select(self._choose(view.pose.position, [to_clip := view.to_clip]))
+        self._ctx.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
+        self._survey.draw(to_clip)
+        self._ctx.enable_only(moderngl.DEPTH_TEST)
+
+    def draw(self, views: Sequence[View], eyes: Eyes, shading: Pass) -> None:
+        ctx, pose = self._ctx, views[0].pose
+        self._bind()
+        if shadow := self._moving_shadow:
+            ahead = pose.position - 0.4 * MOVING_SHADOW_METRES * pose.axes[2]
+            low, high = self._bounds[0] + self._extent / 2, self._bounds[1] - self._extent / 2
+            shadow.aim(np.clip(ahead, low, high))
+            self._casters.select(self._choose(pose.position, [shadow.to_clip], coarser=3))
+            shadow.draw(self._casters)
+            assign(shading.programs, {"to_moving_shadow": shadow.to_texture})
+        matrices = [view.to_clip for view in views]
+        shading.select(self._choose(pose.position, matrices))
+        # Highlights are those of the centre eye: they lie on the surface, and never rival.
+        assign(shading.programs, {"eye": pose.position})
+        for view, to_clip, image in zip(views, matrices, (eyes.left, eyes.right), strict=True):
+            target = self._multisampled or image
+            target.use()
+            target.clear()
+            ctx.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
+            shading.draw(to_clip)
+            self._contacts.draw(target, to_clip)
+            self._draw_sky(view)
+            if target is not image:
+                ctx.copy_framebuffer(image, target)
+        ctx.enable_only(moderngl.NOTHING)
+
+    def _draw_sky(self, view: View) -> None:
+        slope = 0.5 / view.lens.focal / view.aspect
+        assign([self._sky.program], {"pitch": view.pose.pitch, "slope": slope})
+        self._ctx.enable_only(moderngl.DEPTH_TEST)
+        self._ctx.depth_func = "<="
+        self._sky.render(vertices=3)
+        self._ctx.depth_func = "<"
+
+    def _choose(
+        self, eye: Floats, to_clip: Sequence[Floats], coarser: float = 1
+    ) -> dict[bool, tuple[Ints, Ints]]:
+        steps = [step / coarser for step in self._grade.steps]
+        return {moving: boxes.choose(eye, to_clip, steps) for moving, boxes in self._boxes.items()}
+
+    def _bake_sun(self, sun: Floats, bounds: Floats) -> SunMap:
+        shadow = SunMap(self._ctx, self._grade.shadow_px, sun, np.ptp(bounds, axis=0) * 1.05)
+        shadow.aim(bounds.mean(axis=0))
+        casters = Pass(
+            self._ctx, [batch for batch in self._batches if not batch.moving], "depth", {}
+        )
+        pieces = np.arange(len(self._boxes[False].centres))
+        casters.select({False: (pieces, np.zeros_like(pieces))})
+        self._bind()
+        shadow.draw(casters)
+        self._ctx.enable_only(moderngl.NOTHING)
+        return shadow
+
+    def _bind(self) -> None:
+        for name, texture in self._samplers.items():
+            texture.use(UNITS[name])
