@@ -70,11 +70,10 @@ def check_speed(window: "Window", showings: Sequence[Showing], min_fps: float) -
     if window.kind != "real" or not showings:
         return None
     station, needed = window.station, min_fps * (1 - RATE_TOLERANCE)
-    most = station.refresh_hz / (2 if station.display.mode == "frame-sequential" else 1)
-    if most < needed:
+    if station.stereo_hz < needed:
         raise StudyError(
             f"the protocol needs {min_fps:g} frames a second, and this display gives each eye "
-            f"{most:g}; use a faster display, or lower the protocol's min_fps"
+            f"{station.stereo_hz:g}; use a faster display, or lower the protocol's min_fps"
         )
     heaviest = max(showings, key=lambda showing: _cost(window, showing))
     fps = 0.0

@@ -17,6 +17,7 @@ from protocols.names import Anaglyph, DisplayMode, Glasses
 
 GAMMA_RANGE = (0.8, 4.0)
 MAX_CROSSTALK = 0.3
+REFRESH_RANGE = (20, 1000)
 LENGTHS = {"screen_width": (0.05, 20), "screen_height": (0.03, 20), "distance": (0.1, 40)}
 WIDTH_OVER_DISTANCE = (0.08, 3.5)
 """Pictures from about 5 to 120 degrees wide. Beyond these, a unit was mistaken."""
@@ -88,7 +89,7 @@ class Station(Settings):
     """Its height in metres, which proves that the picture is not stretched."""
     distance: float
     """From the eyes to the screen, in metres."""
-    refresh_hz: float = Field(60.0, ge=20, le=1000)
+    refresh_hz: float = Field(60.0, ge=REFRESH_RANGE[0], le=REFRESH_RANGE[1])
     """The screen's refreshes per second. In frame-sequential mode each eye gets half of them."""
     display: Display = Display()
     station_number: PositiveInt = 1
@@ -127,6 +128,11 @@ class Station(Settings):
         if self.station_number > self.station_count:
             raise ValueError(f"station_number: at most station_count ({self.station_count})")
         return self
+
+    @property
+    def stereo_hz(self) -> float:
+        """How many stereo frames the display can show in a second."""
+        return self.refresh_hz / (2 if self.display.mode == "frame-sequential" else 1)
 
     def viewing(self, eye_separation: float = EYE_SEPARATION) -> Viewing:
         width_px = self.display.eye_size(self.size_px)[0]

@@ -1,0 +1,1 @@
+"""The guided set-up of a rig, which ends in its station file."""

@@ -1,0 +1,118 @@
+"""What the experimenter is asked in the terminal."""
+
+import platform
+from collections.abc import Sequence
+from typing import Any, NamedTuple, get_args
+
+import typer
+
+from experiment.station.measures import parse_number
+from experiment.window.opening import screens, two_screens
+from protocols.errors import StudyError
+from protocols.files import validate
+from protocols.names import Anaglyph, Glasses
+from protocols.station import LENGTHS, REFRESH_RANGE, Station
+
+MODES = {
+    "anaglyph": "any screen, with coloured glasses",
+    "side-by-side": "a 3D television",
+    "top-bottom": "a 3D television, best for passive ones",
+    "rows": "a passive monitor",
+    "columns": "a lenticular or barrier panel",
+    "checkerboard": "a DLP television",
+    "dual": "two projectors, or a mirror stereoscope",
+    "quad-buffer": "a workstation card with shutter glasses",
+    "frame-sequential": "a 120 Hz projector with shutter glasses",
+}
+
+
+class Plan(NamedTuple):
+    station: Station
+    """As far as it is known before the test screens."""
+    gamma: str
+    crosstalk: str
+
+
+def ask() -> Plan:
+    keys: dict[str, Any] = {"name": typer.prompt("A name for this station", platform.node())}
+    areas = screens()
+    for index, area in enumerate(areas):
+        typer.echo(f"  Screen {index}: {area.width}x{area.height} at ({area.x}, {area.y})")
+    screen = int(_choose("Screen", list(map(str, range(len(areas)))))) if areas[1:] else 0
+    keys |= {"screen": screen, "size_px": areas[screen].size, "display": _display()}
+    both = two_screens(screen) if keys["display"]["mode"] == "dual" else None
+    if both and typer.confirm("Is the screen to its right the other eye's?", default=True):
+        keys["size_px"] = both.size
+    keys |= _place_in_design()
+    station = _with_geometry(keys)
+    gamma = _choose(
+        "Gamma: take sRGB, match it by eye, or type photometer readings",
+        ["srgb", "eye", "photometer"],
+    )
+    crosstalk = _choose(
+        "Crosstalk: measure and record it, also cancel it (which raises black), or skip it",
+        ["record", "cancel", "skip"],
+    )
+    return Plan(station, gamma, crosstalk)
+
+
+def refresh_rate() -> float:
+    typer.echo("\nFlips here do not wait for the screen, so its rate could not be measured.")
+    return _number("The screen's refresh rate in Hz", *REFRESH_RANGE, default="60")
+
+
+def _display() -> dict[str, Any]:
+    for mode, use in MODES.items():
+        typer.echo(f"  {mode:<17} {use}")
+    display: dict[str, Any] = {"mode": _choose("Display mode", list(MODES), listed=True)}
+    if display["mode"] == "anaglyph":
+        display["glasses"] = _choose("Glasses", get_args(Glasses))
+        mixes = [m for m in get_args(Anaglyph) if m != "dubois" or display["glasses"] == "red-cyan"]
+        display["anaglyph"] = _choose("Colour mixing", mixes)
+    elif display["mode"] == "dual":
+        display["mirror"] = _choose(
+            "Eyes that look into a mirror", ["none", "left", "right", "both"]
+        )
+    elif display["mode"] == "frame-sequential":
+        display["blue_line"] = typer.confirm("Do the glasses follow a blue line?", default=True)
+    return display
+
+
+def _place_in_design() -> dict[str, int]:
+    counts = list(map(str, range(1, 100)))
+    count = int(_choose("How many stations will share a study", counts, listed=True))
+    number = int(_choose("Which of them is this", counts[:count])) if count > 1 else 1
+    return {"station_count": count, "station_number": number}
+
+
+def _with_geometry(keys: dict[str, Any]) -> Station:
+    questions = {
+        "screen_width": "Width of the picture that one eye sees, without the frame",
+        "screen_height": "Its height",
+        "distance": "Distance from the eyes to the screen",
+    }
+    while True:
+        lengths = {
+            key: round(_number(f"{text}, in cm", *(100 * end for end in LENGTHS[key])) / 100, 5)
+            for key, text in questions.items()
+        }
+        try:
+            return validate(Station, keys | lengths, "These do not fit together")
+        except StudyError as error:
+            typer.echo(error)
+
+
+def _choose(question: str, choices: Sequence[str], *, listed: bool = False) -> str:
+    """One of the choices, of which the first is the default."""
+    text = question if listed else f"{question} ({', '.join(choices)})"
+    while (answer := str(typer.prompt(text, choices[0])).strip().lower()) not in choices:
+        typer.echo(f"{answer!r} is not one of the choices.")
+    return answer
+
+
+def _number(question: str, least: float, most: float, *, default: str | None = None) -> float:
+    while True:
+        value = parse_number(typer.prompt(question, default))
+        if value is not None and least <= value <= most:
+            return value
+        typer.echo(f"Give a number from {least:g} to {most:g}.")

@@ -1,0 +1,56 @@
+"""The order of the set-up: questions in the terminal, test screens, then the file."""
+
+from pathlib import Path
+
+import tomli_w
+import typer
+
+from experiment.preflight import sync_fault
+from experiment.station import questions
+from experiment.station.measures import consequences
+from experiment.station.screens import Screens
+from experiment.window import Window
+from protocols.errors import StudyError
+from protocols.files import validate
+from protocols.station import Station
+
+HEADER = "# Written by `experiment station`. Lengths are in metres, and pairs are (left, right).\n"
+
+
+def set_up_station(path: Path, *, replacing: bool) -> None:
+    plan = questions.ask()
+    typer.echo("\nNow the test screens. Put the display in its 3D mode, and the glasses on.")
+    with Window(plan.station, kind="real") as window:
+        _test(window, plan)
+    sync = window.sync
+    refresh_hz = round(sync.hz, 2) if sync.locked else questions.refresh_rate()
+    keys = window.station.model_dump(mode="json", exclude_none=True) | {"refresh_hz": refresh_hz}
+    station = validate(Station, keys, path)
+    with path.open("w" if replacing else "x", encoding="utf-8") as file:
+        file.write(HEADER + tomli_w.dumps(keys))
+    typer.echo("\n" + "\n".join(consequences(station)))
+    typer.echo(f"\nWrote {path}. Give it to `experiment run` with --station.")
+
+
+def _test(window: Window, plan: questions.Plan) -> None:
+    """Each test screen changes the window's display, so that the next one builds on it."""
+    mode = plan.station.display.mode
+    if mode == "frame-sequential" and (fault := sync_fault(window.sync)):
+        raise StudyError(fault)
+
+    def change(**settings: object) -> None:
+        window.set_display(window.station.display.model_copy(update=settings))
+
+    screens = Screens(window)
+    screens.pixel_mapping()
+    screens.size()
+    change(swap_eyes=screens.eyes_are_swapped())
+    if plan.gamma != "srgb":
+        change(gamma=(1.0, 1.0))  # The patches are then in the screen's own levels.
+        measure = screens.gamma_by_eye if plan.gamma == "eye" else screens.gamma_by_photometer
+        # Only in dual mode do the eyes look at different screens.
+        change(gamma=(measure(0), measure(1)) if mode == "dual" else (measure(None),) * 2)
+    if plan.crosstalk != "skip":
+        leaks = screens.crosstalk(0), screens.crosstalk(1)
+        change(crosstalk=leaks, cancel_crosstalk=plan.crosstalk == "cancel")
+    screens.timing()
