@@ -50,7 +50,6 @@ def demo(
         raise typer.Exit(_demo_without_a_screen(results))
 
     from analysis.report import write_report
-
     from experiment.study import open_study
     from protocols.loading import BUILT_IN
     from protocols.results import journal_path, study_folder

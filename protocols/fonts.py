@@ -1,5 +1,6 @@
 """Choosing fonts that can write a text, in any script, for screens and charts alike."""
 
+import unicodedata
 from functools import cache
 
 from matplotlib import font_manager
@@ -7,6 +8,7 @@ from matplotlib.ft2font import FT2Font
 
 BASE_FAMILY = "DejaVu Sans"
 """It comes with matplotlib, so every machine has it."""
+INVISIBLE = ("Cc", "Cf", "Zs", "Zl", "Zp")
 
 
 def font_families(text: str, preferred: str | None = None) -> list[str]:
@@ -25,7 +27,7 @@ def is_installed(family: str) -> bool:
 
 def _cover(text: str, preferred: str | None) -> tuple[list[str], set[str]]:
     families = [preferred, BASE_FAMILY] if preferred else [BASE_FAMILY]
-    missing = {c for c in text if c.isprintable() and not c.isspace()}
+    missing = {c for c in text if unicodedata.category(c) not in INVISIBLE}
     for family in families:
         missing -= _characters(family)
     while missing:

@@ -2,11 +2,12 @@
 
 import itertools
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from protocols.condition import Condition
 from protocols.content import Content
@@ -30,7 +31,7 @@ MAX_TRIALS = 5000
 
 
 class Protocol(Settings):
-    name: Annotated[str, StringConstraints(pattern=r"^\w([\w .-]{0,62}\w)?$")]
+    name: str
     """The study's folder among the results: by default, the name of this file."""
     title: str = ""
     """The study's title in reports."""
@@ -84,6 +85,16 @@ class Protocol(Settings):
 
     def label(self, condition: str) -> str:
         return self.conditions[condition].label or condition
+
+    @field_validator("name")
+    @classmethod
+    def _can_name_a_folder(cls, name: str) -> str:
+        if not re.fullmatch(r"\w([\w .()+-]{0,62}[\w)])?", name):
+            raise ValueError(
+                "letters, digits, spaces and . - _ + ( ) are allowed, up to 64 in all; by default "
+                "it is the file's name"
+            )
+        return name
 
     @model_validator(mode="before")
     @classmethod

@@ -1,0 +1,67 @@
+"""One short study in each display mode. The eye check is answered from the screen's pixels."""
+
+import pytest
+from driving import Driver
+
+from protocols.records import EyeCheck, Votes
+from protocols.results import read_journals
+
+MODES = [
+    "side-by-side",
+    "top-bottom",
+    "dual",
+    "rows",
+    "columns",
+    "checkerboard",
+    "frame-sequential",
+]
+EYES = "{ enabled = false }"
+
+
+def station(folder, mode, more=""):
+    (folder / "station.toml").write_text(
+        f'size_px = [640, 360]\nscreen_width = 0.3\ndistance = 0.7\n[display]\nmode = "{mode}"\n{more}'
+    )
+    return ["--station", folder / "station.toml"]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_the_short_study(xserver, quick, tmp_path, mode):
+    arguments = quick(
+        method='"ss"', conditions="{ one = {} }", screening=EYES, frames="{ min_fps = 1 }"
+    )
+    pilot = ["--pilot"] * (mode == "frame-sequential")  # Xvfb has no vertical sync.
+    driver = Driver(xserver, *arguments, *station(tmp_path, mode), *pilot, mode=mode)
+    driver.read()
+    driver.pass_eye_check()
+    driver.read()
+    assert driver.next_form() == "choices"
+    driver.click(224, -10)
+    driver.click(0, -278)
+    driver.read()
+    assert "Finished" in driver.output()
+    (journal,) = read_journals(tmp_path / "results")
+    assert journal.header.kind == ("pilot" if pilot else "real")
+    assert journal.of(Votes)[0].votes[0].score == 4
+
+
+def test_swapped_eyes_stop_the_run_and_exclude_no_one(xserver, quick, tmp_path):
+    arguments = quick(method='"ss"', screening="{}", frames="{ min_fps = 1 }")
+    driver = Driver(xserver, *arguments, *station(tmp_path, "anaglyph", "swap_eyes = true"))
+    for _ in range(3):
+        driver.read()
+        driver.pass_eye_check()
+    driver.read()
+    assert "the eyes are swapped" in driver.output()
+    (journal,) = read_journals(tmp_path / "results")
+    assert ([check.verdict for check in journal.of(EyeCheck)], journal.outcome) == (
+        ["swapped"] * 3,
+        None,
+    )
+
+
+def test_a_study_that_needs_a_faster_display_enrols_no_one(xserver, quick, tmp_path):
+    arguments = quick(method='"ss"', frames="{ min_fps = 100 }")
+    driver = Driver(xserver, *arguments, *station(tmp_path, "rows"))
+    assert "Error: the protocol needs 100 frames a second" in driver.output()
+    assert not read_journals(tmp_path / "results")

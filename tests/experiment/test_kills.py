@@ -1,0 +1,83 @@
+"""SIGKILL at random moments, with the real journal, locks and runner."""
+
+import os
+import random
+import signal
+import time
+
+import pytest
+from studies import attend, draft, observer, protocol
+
+from experiment.enrolment import locked
+from experiment.observer import Observer
+from protocols.records import Votes
+from protocols.results import read_journals
+from protocols.schedule import trials
+
+pytestmark = [
+    pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork"),
+    pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning"),
+]
+
+
+class Witness(Observer):
+    """Tells a pipe each answer once it has been given, and again once the next screen is up."""
+
+    given = None
+
+    def read(self, title, text):
+        if self.given:
+            os.write(self.pipe, b"confirmed %s\n" % self.given)
+        self.given = None
+
+    def fill(self, page):
+        time.sleep(0.002)
+        answers = super().fill(page)
+        if about := page.rows[0].about:
+            self.given = f"{about.content} {about.members[0].condition} {answers[0]}".encode()
+            os.write(self.pipe, b"given %s\n" % self.given)
+        return answers
+
+
+def sitting(results, header, seed, pipe, ready):
+    try:
+        witness = observer(header, seed, Witness)
+        witness.pipe, witness.threshold_arcsec = pipe, 1.0
+        with locked(results, header.subject):
+            os.write(ready, b".")
+            attend(results, header, witness)
+    finally:
+        os._exit(0)
+
+
+def test_two_hundred_kills_lose_and_double_nothing(tmp_path):
+    study = protocol("ss", 4, 6, scale="continuous", design={"practice": 0})
+    rng, kills = random.Random(0), 0
+    for subject in range(1000):
+        results, header, told = tmp_path / str(subject), draft(study), []
+        while not any(journal.outcome for journal in read_journals(results)):
+            (reader, writer), (waiting, ready) = os.pipe(), os.pipe()
+            if not (child := os.fork()):
+                sitting(results, header, kills, writer, ready)
+            os.close(writer), os.close(ready)
+            assert os.read(waiting, 1) == b"."
+            time.sleep(rng.expovariate(1 / 0.02))
+            os.kill(child, signal.SIGKILL)
+            kills += os.WIFSIGNALED(os.waitpid(child, 0)[1])
+            os.close(waiting)
+            with os.fdopen(reader) as pipe:
+                told += [line.split() for line in pipe]
+        (journal,) = read_journals(results)
+        stored = [
+            (page.content, page.votes[0].condition, f"{page.votes[0].score:g}")
+            for page in journal.of(Votes)
+        ]
+        planned = [(t.content, t.members[0].condition) for t in trials(study, 0, 1)]
+        assert [answer[:2] for answer in stored] == planned
+        given = {tuple(words[1:]) for words in told}
+        assert (
+            {tuple(words[1:]) for words in told if words[0] == "confirmed"} <= set(stored) <= given
+        )
+        if kills >= 200:
+            return
+    pytest.fail("the runs ended before they could be killed")

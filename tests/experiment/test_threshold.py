@@ -1,0 +1,60 @@
+import math
+
+import numpy as np
+import pytest
+from studies import in_memory, observer, protocol
+
+from experiment.observer import Observer
+from experiment.participant import PLACES, Interrupted
+from experiment.sitting import Sitting
+from experiment.threshold import measure_threshold
+from protocols.records import Dots, Threshold
+
+
+@pytest.fixture(autouse=True)
+def _own_home(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+
+
+class Gaussian(Observer):
+    """Not the staircase's own model: right 62.5% of the time at its threshold, along an ogive."""
+
+    def _sees(self, patch):
+        level = math.log10(abs(self._viewing.arcsec(patch.disparity)) / self.threshold_arcsec)
+        return level > self._rng.normal(0, 0.25)
+
+
+@pytest.mark.parametrize("kind", [Observer, Gaussian])
+@pytest.mark.parametrize("truth", [15, 60, 250])
+def test_a_known_threshold_is_recovered_without_bias(truth, kind):
+    study = protocol(simulation={"threshold_arcsec": truth, "threshold_spread": 0})
+    errors = []
+    for seed in range(60):
+        journal = in_memory(study, subject=f"s{seed}")
+        measure_threshold(Sitting(journal, observer(journal.header, seed, kind), journal))
+        errors.append(math.log10(journal.of(Threshold)[0].threshold_arcsec / truth))
+    assert abs(np.mean(errors)) < 3 * np.std(errors) / math.sqrt(len(errors))
+    assert np.std(errors) < 0.15
+
+
+def test_a_resumed_staircase_goes_on_where_it_was():
+    class Sharp(Observer):
+        left = math.inf
+
+        def fill(self, page):
+            self.left -= 1
+            if self.left < 0:
+                raise Interrupted("escape")
+            seen = abs(self._viewing.arcsec(page.picture.disparity)) > 30
+            return [(PLACES.index(page.picture.place) + (not seen)) % 4]
+
+    unbroken, broken = in_memory(protocol()), in_memory(protocol())
+    sharp = observer(unbroken.header, kind=Sharp)
+    measure_threshold(Sitting(unbroken, sharp, unbroken))
+    sharp.left = 17
+    with pytest.raises(Interrupted):
+        measure_threshold(Sitting(broken, sharp, broken))
+    assert len(broken.of(Dots)) == 17
+    sharp.left = math.inf
+    measure_threshold(Sitting(broken, sharp, broken))
+    assert broken.records == unbroken.records

@@ -1,0 +1,49 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from protocols.geometry import Viewing
+from protocols.questionnaires import SYMPTOMS, score_ssq
+
+PAPER = Viewing(40 * 0.0254 * 16 / math.hypot(16, 9), 2.0, 1920)
+
+
+def test_a_pixel_of_the_papers_screen():
+    assert PAPER.arcsec_per_px == pytest.approx(47.6, abs=0.05)
+    assert PAPER.arcsec(1 / 1920) == pytest.approx(47.6, abs=0.05)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.floats(0.2, 5), st.floats(0.4, 8), st.floats(0.05, 0.075), st.floats(0.3, 20))
+def test_conversions_agree_with_two_lines_of_sight(width, distance, separation, ratio):
+    viewing, depth = Viewing(width, distance, 1920, separation), ratio * distance
+    eyes = np.array([[-separation / 2, 0], [separation / 2, 0]])
+    on_screen = eyes + (np.array([0, depth]) - eyes) * distance / depth
+    disparity = (on_screen[1, 0] - on_screen[0, 0]) / width
+    vergences = [2 * math.degrees(math.atan2(separation / 2, z)) * 3600 for z in (distance, depth)]
+    assert viewing.perceived_distance(disparity) == pytest.approx(depth)
+    assert viewing.arcsec(disparity) == pytest.approx(vergences[0] - vergences[1], abs=1e-6)
+    assert viewing.dioptres(disparity) == pytest.approx(1 / distance - 1 / depth, abs=1e-9)
+    assert viewing.disparity_of_arcsec(viewing.arcsec(disparity)) == pytest.approx(disparity)
+
+
+def test_parallel_eyes_look_at_infinity():
+    assert np.isinf(PAPER.perceived_distance(np.array([1.0001, 2]) * PAPER.divergence)).all()
+
+
+def test_shibatas_zone_of_comfort():
+    zone = PAPER.comfort_zone
+    assert 1 / PAPER.perceived_distance(zone.d_min) == pytest.approx((0.5 + 0.626) / 1.035)
+    assert 1 / PAPER.perceived_distance(zone.d_max) == pytest.approx((0.5 - 0.442) / 1.129)
+
+
+def test_the_ssq_reaches_its_published_maxima():
+    assert score_ssq(dict.fromkeys(SYMPTOMS, 3)) == pytest.approx(
+        {"nausea": 200.34, "oculomotor": 159.18, "disorientation": 292.32, "total": 235.62}
+    )
+    assert score_ssq(dict.fromkeys(SYMPTOMS, 0) | {"blurred": 1}) == pytest.approx(
+        {"nausea": 0, "oculomotor": 7.58, "disorientation": 13.92, "total": 7.48}
+    )

@@ -1,0 +1,154 @@
+"""A participant made of xdotool and screenshots, who takes `experiment run` from outside."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from Xlib.display import Display
+from Xlib.protocol.event import ClientMessage
+
+BIN = Path(sys.executable).parent
+PLACES = {"Up": (0, -1), "Down": (0, 1), "Left": (-1, 0), "Right": (1, 0)}
+
+
+def unpack(picture, mode):
+    """The left and the right eye's brightness, at the picture's own size."""
+    if mode == "anaglyph":
+        return picture[..., 0].astype(float), picture[..., 1].astype(float)
+    grey = picture.mean(axis=2)
+    height, width = grey.shape
+    if mode == "checkerboard":
+        halves = grey[::2, ::2], grey[::2, 1::2]
+    else:
+        halves = {
+            "side-by-side": (grey[:, : width // 2], grey[:, width // 2 :]),
+            "dual": (grey[:, : width // 2], grey[:, width // 2 :]),
+            "top-bottom": (grey[: height // 2], grey[height // 2 :]),
+            "rows": (grey[::2], grey[1::2]),
+            "columns": (grey[:, ::2], grey[:, 1::2]),
+        }[mode]
+    return [np.asarray(Image.fromarray(half).resize((width, height))) for half in halves]
+
+
+class Driver:
+    def __init__(self, xserver, *arguments, mode="anaglyph", cwd=None):
+        self.xserver, self.mode, self._last = xserver, mode, 0
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        self.process = xserver.start(BIN / "experiment", "run", *arguments, cwd=cwd, **pipes)
+
+    def next(self, *, skipping=()):
+        """The name of the next screen, or None once the program has ended."""
+
+        def fresh():
+            if self.process.poll() is not None:
+                return ["ended"]
+            try:
+                title = self.xserver.xdotool(
+                    "search", "--name", r"^stereostudy [0-9]", "getwindowname"
+                )
+            except subprocess.CalledProcessError:
+                return None
+            _, number, *name = title.split()
+            if int(number) > self._last and " ".join(name) not in skipping:
+                self._last = int(number)
+                return name
+            return None
+
+        name = " ".join(self.xserver.wait_for(fresh, timeout=300))
+        return None if name == "ended" else name
+
+    def next_form(self):
+        return self.next(skipping=("grey", "stimulus", "wait"))
+
+    def output(self):
+        self.process.wait(60)
+        return self.process.stdout.read()
+
+    def command(self, line):
+        """Type in the experimenter's terminal."""
+        self.process.stdin.write(line + "\n")
+        self.process.stdin.flush()
+
+    def frame(self):
+        """The window's left, top, width and height."""
+        lines = self.xserver.xdotool(
+            "search", "--name", "^stereostudy", "getwindowgeometry", "--shell"
+        )
+        found = dict(line.split("=") for line in lines.split())
+        return [int(found[key]) for key in ("X", "Y", "WIDTH", "HEIGHT")]
+
+    def picture(self):
+        left, top, width, height = self.frame()
+        return self.xserver.screenshot()[top : top + height, left : left + width]
+
+    def click(self, x, y):
+        """Click a point of the 1280x720 page, whose origin is its centre."""
+        left, top, width, height = self.frame()
+        squeeze = 2 if self.mode == "dual" else 1
+        scale = min(width / squeeze / 1280, height / 720)
+        self.xserver.click(left + width / 2 + x * scale * squeeze, top + height / 2 - y * scale)
+
+    def close_window(self):
+        """Ask the window to close, as a window manager's button does."""
+        number = int(self.xserver.xdotool("search", "--name", "^stereostudy"))
+        server = Display(self.xserver.display)
+        window = server.create_resource_object("window", number)
+        data = (32, [server.intern_atom("WM_DELETE_WINDOW"), 0, 0, 0, 0])
+        kind = server.intern_atom("WM_PROTOCOLS")
+        window.send_event(ClientMessage(window=window, client_type=kind, data=data))
+        server.sync()
+        server.close()
+
+    def shape(self, eye):
+        """The key for the circle, square or triangle that one eye sees."""
+        if self.mode == "frame-sequential":  # The blue line's length says whose picture it is.
+
+            def own():
+                picture = self.picture()
+                return (picture[-1, :, 2] > 127).mean().round() == eye and [picture.mean(axis=2)]
+
+            (view,) = self.xserver.wait_for(own)
+        else:
+            view = unpack(self.picture(), self.mode)[eye]
+        height, width = view.shape
+        reach = 0.31 if self.mode != "dual" else 0.15
+        middle = view[
+            int(height * (0.5 - reach)) : int(height * (0.48 + reach)), width // 4 : -width // 4
+        ]
+        lit = middle > (middle.min() + middle.max()) / 2
+        filled = lit.sum() / (lit.any(axis=0).sum() * lit.any(axis=1).sum())
+        return str(1 + np.argmin(np.abs(filled - np.array([np.pi / 4, 1, 0.5]))))
+
+    def square(self):
+        """The keys for the square's place and depth, found by matching the two eyes' dots."""
+        left, right = unpack(self.picture(), self.mode)
+        height, width = left.shape
+        half, scores = int(0.08 * height), {}
+        for key, (dx, dy) in PLACES.items():
+            x, y = int(width / 2 + dx * 0.21 * height), int(height / 2 + dy * 0.21 * height)
+            own = left[y - half : y + half, x - half : x + half].ravel()
+            match = {
+                shift: np.corrcoef(
+                    own, right[y - half : y + half, x - half + shift : x + half + shift].ravel()
+                )[0, 1]
+                for shift in range(-6, 7)
+            }
+            best = max(match, key=match.get)
+            scores[key, "2" if best > 0 else "1"] = match[best] - match[0]
+        return max(scores, key=scores.get)
+
+    def pass_eye_check(self):
+        for eye in (0, 1):
+            assert self.next_form() == "choices eyes"
+            self.xserver.key(self.shape(eye), "Return")
+
+    def read(self, pages=1):
+        for _ in range(pages):
+            assert self.next_form() == "message"
+            self.xserver.key("Return")
+
+    def choose(self, *keys):
+        assert self.next_form() == "choices"
+        self.xserver.key(*map(str, keys), "Return")
