@@ -1,0 +1,93 @@
+"""How each controller keeps the subject's range, judged by the two eyes' own final depth.
+
+python benchmarks/camera_range.py [--size 480x270] [--rate 15] [--seconds 20] [--walk SEED]
+"""
+
+import argparse
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from protocols.condition import Condition
+from protocols.content import Content
+from protocols.geometry import Limits
+from protocols.station import Display
+from stimuli.gl import headless_context
+from stimuli.options import parse_size
+from stimuli.stimulus import Moment
+from stimuli.studio import Studio
+from stimuli.view import Steering, Stereo
+
+LIMITS = Limits()
+
+
+class Verdict(NamedTuple):
+    outside: int
+    """Frames that left the range by more than a pixel."""
+    worst_px: float
+    attended: float
+    """The median disparity of the attended element, as a share of the range."""
+    used: float
+    """The median share of the range that the picture spans."""
+
+
+def moments(studio: Studio, rate: float, seconds: float, walk: int | None) -> Iterator[Moment]:
+    """Along the default path, or on a random walk that changes its mind once a second."""
+    rng, pose, wish = np.random.default_rng(walk), studio.stimulus.path_pose(0), Steering()
+    for frame in range(round(rate * seconds)):
+        if frame % max(round(rate), 1) == 0:
+            wish = Steering(1 / rate, 1.0, rng.uniform(-0.5, 0.5), rng.normal(0, 0.6) / rate)
+        time = frame / rate
+        on_path = studio.stimulus.path_pose(time)
+        pose = on_path if walk is None else studio.stimulus.steer(pose, wish, time)
+        yield Moment(time, pose)
+
+
+def judge(
+    studio: Studio, camera: str, rate: float, seconds: float, walk: int | None = None
+) -> Verdict:
+    condition = Condition(camera=camera)
+    studio.stimulus.prepare(condition)
+    studio.start(condition, LIMITS)
+    lens, room = studio.stimulus.world.lens, LIMITS.d_max - LIMITS.d_min
+    excess, attended, used = [], [], []
+    for moment in moments(studio, rate, seconds, walk):
+        shot = studio.stimulus.draw(moment)
+        buffer = np.concatenate([np.frombuffer(d.read(), "f4") for d in studio.eyes.depths])
+        extrema = np.array([buffer.min(), buffer[buffer < 1].max()], float)
+        depths = 1 / (1 / lens.near + extrema * (1 / lens.far - 1 / lens.near))
+        near, far = Stereo(shot.convergence, shot.interaxial).disparity(depths, lens.focal)
+        excess.append(max(LIMITS.d_min - near, far - LIMITS.d_max) * studio.eyes.size[0])
+        used.append((far - near) / room)
+        if shot.d_salient is not None:
+            attended.append(abs(shot.d_salient) / room)
+    return Verdict(sum(px > 1 for px in excess), max(excess), np.median(attended), np.median(used))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scenes", nargs="*", default=["indoor", "outdoor"])
+    parser.add_argument("--cameras", nargs="+", default=["naive", "drc", "dadc"])
+    parser.add_argument("--size", type=parse_size, default="480x270")
+    parser.add_argument("--quality", default="low")
+    parser.add_argument("--rate", type=float, default=15)
+    parser.add_argument("--seconds", type=float, default=20)
+    parser.add_argument("--walk", type=int, help="the seed of a random walk, in place of the path")
+    given = parser.parse_args()
+    ctx = headless_context()
+    print(f"{round(given.rate * given.seconds)} frames each")
+    print("scene    camera  frames outside  worst px  attended  range used")
+    for scene in given.scenes:
+        studio = Studio(ctx, Content(source=scene, quality=given.quality), Display(), given.size)
+        for camera in given.cameras:
+            found = judge(studio, camera, given.rate, given.seconds, given.walk)
+            print(
+                f"{scene:<9}{camera:<8}{found.outside:>14}{found.worst_px:>10.2f}"
+                f"{found.attended:>10.3f}{found.used:>12.0%}",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
