@@ -30,10 +30,15 @@ def _cover(text: str, preferred: str | None) -> tuple[list[str], set[str]]:
     missing = {c for c in text if unicodedata.category(c) not in INVISIBLE}
     for family in families:
         missing -= _characters(family)
+    scripts = {unicodedata.name(c, "").partition(" ")[0] for c in missing}
+    region = "JP" if scripts & {"HIRAGANA", "KATAKANA"} else "KR" if "HANGUL" in scripts else "SC"
+
+    def merit(name: str) -> tuple[int, bool, bool]:
+        """Chinese characters are drawn differently for each language."""
+        return len(missing & _characters(name)), "Sans" in name, name.endswith(region)
+
     while missing:
-        best = max(
-            _installed(), key=lambda name: (len(missing & _characters(name)), "Sans" in name)
-        )
+        best = max(_installed(), key=merit)
         if not missing & _characters(best):
             break
         families.append(best)

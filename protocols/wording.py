@@ -28,7 +28,7 @@ class Wording(Settings):
     eye_check: str = "Checking the display"
     left_eye: str = "Close your RIGHT eye. Which shape is clear to your left eye?"
     right_eye: str = "Close your LEFT eye. Which shape is clear to your right eye?"
-    shapes: tuple[str, str, str, str] = ("Circle", "Square", "Triangle", "Two, equally clear")
+    shapes: tuple[str, str, str, str] = ("Circle", "Square", "Triangle", "Two at once")
     eye_check_again: str = (
         "That was not the shape sent to that eye. Check that the glasses are on, and the right "
         "way round, and we will try again."
@@ -64,7 +64,7 @@ class Wording(Settings):
     practice_instructions: str = "First, some practice. These answers do not count."
     main: str = "The study"
     main_instructions: str = "The study itself begins now."
-    ready: str = "Ready for the next one?"
+    ready: str = "Ready?"
     walk_hint: str = "Move with W, A, S and D or the arrow keys. Look around with the mouse."
     point_hint: str = "Keep the pointer on whatever you are looking at."
     walk_by_keys_hint: str = "Move with W, A, S and D. Turn with the left and right arrow keys."
@@ -82,13 +82,13 @@ class Wording(Settings):
     no_difference: str = "No difference"
     graded: tuple[str, ...] = Field(
         (
-            "A much more",
-            "A more",
-            "A slightly more",
+            "Strongly A",
+            "Moderately A",
+            "Slightly A",
             "The same",
-            "B slightly more",
-            "B more",
-            "B much more",
+            "Slightly B",
+            "Moderately B",
+            "Strongly B",
         ),
         min_length=7,
         max_length=7,

@@ -55,9 +55,11 @@ class Form:
         self.done = self.complete
 
 
-def button(canvas: Canvas, box: Box, label: str, *, lit: bool, level: float = INK) -> None:
+def button(
+    canvas: Canvas, box: Box, label: str, *, lit: bool, level: float = INK, size: float = 22
+) -> None:
     canvas.box(box, INK if lit else PANEL)
-    canvas.text(label, box.grown(-5), 22, GROUND / 4 if lit else level)
+    canvas.text(label, box.grown(-4), size, GROUND / 4 if lit else level)
 
 
 class Notice(Form):
@@ -69,7 +71,7 @@ class Notice(Form):
 
     def draw(self, canvas: Canvas) -> None:
         super().draw(canvas)
-        canvas.text(self._text, BODY, 27, centred=len(self._text) < 220)
+        canvas.text(self._text, BODY, 27, centred=len(self._text) < 100)
 
 
 class Typing(Form):
@@ -142,7 +144,7 @@ class Choices(Rows):
         x = (option - (count - 1) / 2) * pitch
         if self._framing:
             return Box(x, -288, pitch - 10, 48)
-        return Box(x, self._middle(row) - 20, pitch - 10, 58)
+        return Box(x, self._middle(row) - 22, pitch - 10, 62)
 
     def _middle(self, row: int) -> float:
         return 10 + ((len(self.rows) - 1) / 2 - row) * self.PITCH
@@ -156,14 +158,14 @@ class Choices(Rows):
             elif len(self.rows) == 1:
                 canvas.text(row.question, Box(0, y + 90, self.WIDTH, 130), 28)
             else:
-                canvas.text(row.question, Box(0, y + 33, self.WIDTH, 42), 25)
+                canvas.text(row.question, Box(0, y + 31, self.WIDTH, 42), 25)
                 if index == self.focus:
                     edge = self.option_box(index, 0)
                     canvas.text("▶", Box(edge.x - edge.width / 2 - 26, edge.y, 40, 40), 22)
+            roomy = 14 * max(map(len, row.options)) < self.option_box(index, 0).width
             for option, label in enumerate(row.options):
-                button(
-                    canvas, self.option_box(index, option), label, lit=option == self.answers[index]
-                )
+                box, chosen = self.option_box(index, option), option == self.answers[index]
+                button(canvas, box, label, lit=chosen, size=22 if roomy else 19)
 
     def key(self, name: str) -> None:
         count, chosen = len(self.rows[self.focus].options), self.answers[self.focus]

@@ -21,6 +21,7 @@ SETTLE = 0.25
 """Seconds for which a new screen ignores input, so that a double press answers only once."""
 FRESH_DOTS = 0.5
 """Seconds between one set of dots and the next."""
+POINTER_STAYS = 3.0
 SHAPES = "●■▲"
 
 
@@ -32,6 +33,7 @@ class Person:
         self._canvas = Canvas(window, study.protocol.font)
         self._presenter = Presenter(window, self._canvas, study, repertoire, self._announce)
         self._screens = itertools.count(1)
+        self._pointer, self._pointer_until = window.pointer, 0.0
         with window.gl():
             self._dots = RandomDots(window.ctx, window.eyes)
 
@@ -89,9 +91,9 @@ class Person:
         self._presenter.grey_since = None
         dots = isinstance(picture, Patch)
         self._draw(form, picture, 0)
-        began = last = window.flip(dots=dots, pointer=True).time
+        began = last = self._flip(dots)
         while last < began + SETTLE:
-            last = window.flip(dots=dots, pointer=True).time
+            last = self._flip(dots)
         take_events(window)
         about = "eyes" if isinstance(picture, Shapes) else "dots" if dots else ""
         self._announce(f"{form.name} {about}".strip())
@@ -112,9 +114,16 @@ class Person:
             if form.changed or renewals != drawn:
                 self._draw(form, picture, renewals)
                 drawn = renewals
-            before, last = last, window.flip(dots=dots, pointer=True).time
+            before, last = last, self._flip(dots)
             drag = canvas.on_page(*window.pointer) if window.button_down else None
             form.tick(last - before, window.held, drag)
+
+    def _flip(self, dots: bool) -> float:
+        """A pointer at rest is hidden, since it would stand in the way of what is to be seen."""
+        window = self._window
+        if window.pointer != self._pointer or window.button_down:
+            self._pointer, self._pointer_until = window.pointer, window.now() + POINTER_STAYS
+        return window.flip(dots=dots, pointer=window.now() < self._pointer_until).time
 
     def _draw(self, form: Form, picture: Shapes | Patch | None, renewals: int) -> None:
         window, canvas = self._window, self._canvas

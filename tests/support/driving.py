@@ -125,24 +125,31 @@ class Driver:
         """The keys for the square's place and depth, found by matching the two eyes' dots."""
         left, right = unpack(self.picture(), self.mode)
         height, width = left.shape
-        half, scores = int(0.08 * height), {}
+        half, shifts = int(0.08 * height), {}
         for key, (dx, dy) in PLACES.items():
             x, y = int(width / 2 + dx * 0.21 * height), int(height / 2 + dy * 0.21 * height)
-            own = left[y - half : y + half, x - half : x + half].ravel()
-            match = {
-                shift: np.corrcoef(
-                    own, right[y - half : y + half, x - half + shift : x + half + shift].ravel()
-                )[0, 1]
-                for shift in range(-6, 7)
-            }
-            best = max(match, key=match.get)
-            scores[key, "2" if best > 0 else "1"] = match[best] - match[0]
-        return max(scores, key=scores.get)
+
+            def window(image, shift, x=x, y=y):
+                return image[y - half : y + half, x - half + shift : x + half + shift].ravel()
+
+            shifts[key] = max(
+                range(-6, 7), key=lambda s: np.corrcoef(window(left, 0), window(right, s))[0, 1]
+            )
+        field = np.median(list(shifts.values()))
+        place = max(shifts, key=lambda key: abs(shifts[key] - field))
+        return place, "2" if shifts[place] > field else "1"
 
     def pass_eye_check(self):
         for eye in (0, 1):
             assert self.next_form() == "choices eyes"
             self.xserver.key(self.shape(eye), "Return")
+
+    def pass_dots(self):
+        assert self.next_form() == "place dots"
+        place, depth = self.square()
+        self.xserver.key(place)
+        assert self.next_form() == "choices dots"
+        self.xserver.key(depth, "Return")
 
     def read(self, pages=1):
         for _ in range(pages):

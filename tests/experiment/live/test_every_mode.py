@@ -20,7 +20,8 @@ EYES = "{ enabled = false }"
 
 def station(folder, mode, more=""):
     (folder / "station.toml").write_text(
-        f'size_px = [640, 360]\nscreen_width = 0.3\ndistance = 0.7\n[display]\nmode = "{mode}"\n{more}'
+        f"size_px = [640, 360]\nscreen_width = 0.3\ndistance = 0.7\n"
+        f'[display]\nmode = "{mode}"\n{more}'
     )
     return ["--station", folder / "station.toml"]
 

@@ -17,7 +17,7 @@ CRITERIA = ("quality", "depth", "comfort")
 
 
 def shortened(folder):
-    """The built-in protocol, but for its timing, its quality and the length of its preliminaries."""
+    """The built-in protocol, but for its timing, its quality and shorter preliminaries."""
     text = find_protocol("dadc").read_text(encoding="utf-8")
     text = text.replace("rest = 120", "rest = 1\npresentation = 0.4\ngrey = 0.1")
     text = text.replace('"free"', '"free", quality = "low"').replace(
@@ -63,11 +63,7 @@ def test_from_instructions_to_the_report(xserver, tmp_path, whole):
     driver.pass_eye_check()
     driver.read()
     for _ in range(12 if whole else 3):
-        assert driver.next_form() == "place dots"
-        place, depth = driver.square()
-        xserver.key(place)
-        assert driver.next_form() == "choices dots"
-        xserver.key(depth, "Return")
+        driver.pass_dots()
     driver.read()
     for setting in range(8 if whole else 4):
         assert driver.next_form() == "adjust"
