@@ -34,14 +34,24 @@ class Chart:
     draw: Callable[[], Figure]
 
 
+@dataclass(frozen=True)
+class Finding:
+    """For the top of the report."""
+
+    topic: str
+    sentences: list[str]
+
+
 @dataclass
 class Section:
     title: str
     blocks: list[str | Table | Chart] = field(default_factory=list)
-    findings: list[tuple[str, str]] = field(default_factory=list)
-    """For the top of the report: a few words in bold, and then sentences."""
+    findings: list[Finding] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
     """What could not be estimated, and what would mislead if it went unsaid."""
 
     def add(self, *blocks: str | Table | Chart) -> None:
         self.blocks += blocks
+
+    def find(self, topic: str, *sentences: str) -> None:
+        self.findings.append(Finding(topic, list(sentences)))

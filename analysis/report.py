@@ -1,10 +1,9 @@
 """From a source to a report folder."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 
-from analysis.parts import Section
+from analysis.parts import Finding, Section
 from analysis.reading.foreign import Options
 from analysis.reading.source import read_studies
 from analysis.sections.comparisons import compare_ratings
@@ -14,11 +13,11 @@ from analysis.sections.observers import check_observers
 from analysis.sections.participants import describe_participants
 from analysis.sections.preferences import describe_preferences
 from analysis.sections.ratings import describe_ratings
-from analysis.study import Study
+from analysis.study import Study, folder_names
 from analysis.tables.ratings import Panel
 from analysis.tables.sessions import presentations
 from analysis.words import count
-from analysis.writing.folder import publish
+from analysis.writing.folder import Files, publish
 from analysis.writing.page import fill, report_files
 from protocols.fonts import missing_characters
 
@@ -46,20 +45,6 @@ def write_report(
     return out / "report.html"
 
 
-def folder_names(studies: list[Study]) -> list[str]:
-    """A different name for each, also where letter case does not count."""
-    names: list[str] = []
-    for study in studies:
-        name = study.protocol.name if study.protocol else study.title
-        stem = candidate = re.sub(r"[^\w-]+", "-", f"{name}-{study.kind}")
-        version = 1
-        while candidate.casefold() in map(str.casefold, names):
-            version += 1
-            candidate = f"{stem}-{version}"
-        names.append(candidate)
-    return names
-
-
 def sections_of(study: Study, progress: Progress = lambda _: None) -> list[Section]:
     """All of a report's sentences and tables. Its charts are not drawn yet."""
     sections, shown, panel = [], presentations(study), None
@@ -84,12 +69,12 @@ def sections_of(study: Study, progress: Progress = lambda _: None) -> list[Secti
     return [*sections, describe_methods(study)]
 
 
-def _files(study: Study, progress: Progress) -> dict[str, bytes]:
+def _files(study: Study, progress: Progress) -> Files:
     sections = sections_of(study, progress)
     findings = [finding for section in sections for finding in section.findings]
-    findings.sort(key=lambda finding: finding[0] != "Participants")
+    findings.sort(key=lambda finding: finding.topic != "Participants")
     if not study.protocol:
-        findings.insert(0, ("Data", _size(study)))
+        findings.insert(0, Finding("Data", [_size(study)]))
     gaps = study.notes + [gap for section in sections for gap in section.gaps]
     if study.votes.empty and study.choices.empty:
         gaps.insert(0, "There are no answers yet, so nothing could be estimated.")

@@ -1,6 +1,7 @@
 """A study as the statistics see it: tidy tables, and the design that they follow."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -117,7 +118,7 @@ def codes(table: pd.DataFrame, *columns: str) -> Codes:
 
 def stimulus_names(table: pd.DataFrame) -> pd.Series:
     """A name for each row's content under its condition."""
-    cells = table.groupby(["content", "condition"], observed=True, sort=False)
+    cells = table.groupby(["content", "condition"], observed=True)
     keys = list(cells.size().index)
     names = ["_".join(filter(None, key)) for key in keys]
     if len(set(names)) < len(names):
@@ -125,3 +126,17 @@ def stimulus_names(table: pd.DataFrame) -> pd.Series:
     return pd.Series(
         pd.Categorical.from_codes(cells.ngroup(), pd.Index(names, dtype=str)), table.index
     )
+
+
+def folder_names(studies: list[Study]) -> list[str]:
+    """A different name for each, also where letter case does not count."""
+    names: list[str] = []
+    for study in studies:
+        name = study.protocol.name if study.protocol else study.title
+        stem = candidate = re.sub(r"[^\w-]+", "-", f"{name}-{study.kind}")
+        version = 1
+        while candidate.casefold() in map(str.casefold, names):
+            version += 1
+            candidate = f"{stem}-{version}"
+        names.append(candidate)
+    return names

@@ -12,8 +12,6 @@ from analysis.study import Study
 from analysis.words import heading, number
 from protocols.geometry import Viewing
 
-DISPARITY = "Disparity (% of width)"
-
 
 def depth_charts(study: Study, traces: pd.DataFrame, viewing: Viewing) -> Figure:
     """For each content and condition, the span of disparity over time, against the limits."""
@@ -22,7 +20,7 @@ def depth_charts(study: Study, traces: pd.DataFrame, viewing: Viewing) -> Figure
     columns = across if across <= 4 else 3
     rows = -(-len(cells) // columns)
     width = style.COLUMN if columns == 1 else style.PAGE
-    figure, axes = style.panels(rows, columns, width, 1.45 * rows + 0.5)
+    figure, axes = style.panels(rows, columns, width, 1.55 * rows + 0.5)
     near, far = 100 * traces["d_min"].min(), 100 * traces["d_max"].max()
     # An uncontrolled camera can leave the range by so far that nothing else could be read.
     low = min(max(100 * traces["d_near"].min(), near - (far - near)), near)
@@ -52,7 +50,7 @@ def depth_charts(study: Study, traces: pd.DataFrame, viewing: Viewing) -> Figure
         if index % columns:
             panel.set_yticks([])
         else:
-            panel.set_ylabel(DISPARITY)
+            panel.set_ylabel("Disparity\n(% of width)")
         if index >= len(cells) - columns:
             panel.set_xlabel("Time (s)")
         if index % columns == columns - 1:
@@ -74,7 +72,7 @@ def _depth_axis(axes: Axes, ticks: np.ndarray, viewing: Viewing) -> None:
     low, high = axes.get_ylim()
     ticks = ticks[(ticks >= low) & (ticks <= high)]
     depths = viewing.perceived_distance(ticks / 100) - viewing.distance
-    right = axes.secondary_yaxis("right", ylabel="Perceived depth (m)")
+    right = axes.secondary_yaxis("right", ylabel="Perceived\ndepth (m)")
     right.set_yticks(ticks, [number(depth) if np.isfinite(depth) else "∞" for depth in depths])
 
 

@@ -1,5 +1,7 @@
 """Charts of the votes."""
 
+import math
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -29,13 +31,13 @@ def likert(study: Study, distribution: pd.DataFrame, means: pd.DataFrame) -> Fig
     figure, axes = style.row_panels(
         len(criteria), names, extra=extra + 0.13 * shared * (key_rows[0] - 1)
     )
+    bars_of = {name: _diverge(part) for name, part in distribution.groupby("criterion")}
+    widest = max(max(-edges.min(), (edges + shares).max()) for edges, shares in bars_of.values())
+    reach = 20 * math.ceil(widest / 20 - 1e-9)
     for panel, criterion, labels in zip(axes, criteria, bands, strict=True):
         part = distribution[distribution["criterion"] == criterion]
-        shares = part["percent"].to_numpy().reshape(-1, len(labels))
         rows = [conditions.index(name) for name in part["condition"].unique()]
-        edges = shares.cumsum(axis=1) - shares
-        half = len(labels) // 2
-        edges -= (edges[:, half] + len(labels) % 2 * shares[:, half] / 2)[:, None]
+        edges, shares = bars_of[criterion]
         colours = style.diverging(len(labels))
         for row, left, width in zip(rows, edges, shares, strict=True):
             bars = list(zip(left, width, strict=True))
@@ -43,13 +45,14 @@ def likert(study: Study, distribution: pd.DataFrame, means: pd.DataFrame) -> Fig
                 bars, (row - 0.36, 0.72), facecolors=colours, edgecolor="white", lw=0.4
             )
         panel.axvline(0, color=style.GREY, lw=0.6, zorder=0)
-        panel.set_xticks([-100, -50, 0, 50, 100], ["100", "50", "0", "50", "100"])
-        panel.set(xlim=(-100, 135), xlabel="Votes (%)")
-        panel.spines["bottom"].set_bounds(-100, 100)
+        ticks = range(-reach, reach + 1, reach // 2)
+        panel.set_xticks(ticks, [str(abs(tick)) for tick in ticks])
+        panel.set(xlim=(-reach, 1.36 * reach), xlabel="Votes (%)")
+        panel.spines["bottom"].set_bounds(-reach, reach)
         style.title(panel, criterion)
         averages = means.loc[means["criterion"] == criterion, "mean"]
         panel.plot(
-            [119] * len(rows),
+            [1.2 * reach] * len(rows),
             rows,
             "o",
             ms=15.5,
@@ -60,7 +63,7 @@ def likert(study: Study, distribution: pd.DataFrame, means: pd.DataFrame) -> Fig
         )
         for row, mean in zip(rows, averages, strict=True):
             text = number(mean, max(study.scales[criterion].digits - 1, 0))
-            panel.text(119, row, text, ha="center", va="center_baseline", size=6.5)
+            panel.text(1.2 * reach, row, text, ha="center", va="center_baseline", size=6.5)
         keys = [Patch(color=colour) for colour in colours]
         texts = [style.wrapped(label, 28, 1) for label in labels]
         if not shared:
@@ -74,6 +77,15 @@ def likert(study: Study, distribution: pd.DataFrame, means: pd.DataFrame) -> Fig
         )
         figure.legend(keys, texts, loc="outside upper center", ncols=across, labelspacing=0.2)
     return figure
+
+
+def _diverge(distribution: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """The left edges and the widths of each condition's bars, with the scale's middle at zero."""
+    size = distribution["level"].nunique()
+    shares = distribution["percent"].to_numpy().reshape(-1, size)
+    edges = shares.cumsum(axis=1) - shares
+    middle = edges[:, size // 2] + size % 2 * shares[:, size // 2] / 2
+    return edges - middle[:, None], shares
 
 
 def means_with_subjects(study: Study, votes: pd.DataFrame, means: pd.DataFrame) -> Figure:

@@ -3,7 +3,7 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import matplotlib.style
@@ -83,7 +83,7 @@ def render(draw: Callable[[], Figure], mark: str, *, warn: bool) -> dict[str, by
         margin = MARK_HEIGHT / figure.get_figheight()
         figure.text(0.995, margin / 4, mark, ha="right", size=6, color=RED if warn else GREY)
         _choose_fonts(figure)
-        ConstrainedLayoutEngine(rect=(0, margin, 1, 1 - margin)).execute(figure)
+        ConstrainedLayoutEngine(rect=(0, margin, 1, 1 - margin), w_pad=0.06).execute(figure)
         figure.set_layout_engine(None)  # Or each format would work the layout out again.
         files = {}
         for suffix, options in FORMATS.items():
@@ -108,7 +108,7 @@ def panels(
     axes = figure.subplots(rows, columns, squeeze=False, **options)
     for panel in axes.flat:
         panel.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
-        panel.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        panel.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     return figure, axes
 
 
@@ -127,12 +127,16 @@ def row_panels(
     return figure, list(axes.flat[:count])
 
 
-def row_height(names: Iterable[str]) -> float:
-    return max(ROW, 0.05 + 0.115 * max(wrapped(name).count("\n") + 1 for name in names))
+def row_height(names: Sequence[str]) -> float:
+    return max(
+        ROW if len(names) > 5 else 1.4 * ROW,
+        0.05 + 0.115 * max(wrapped(name).count("\n") + 1 for name in names),
+    )
 
 
 def name_rows(axes: Axes, names: Sequence[str], *, shown: bool = True) -> None:
-    axes.set_yticks(*((range(len(names)), map(wrapped, names)) if shown else ([],)))
+    ticked = names if shown else []
+    axes.set_yticks(range(len(ticked)), map(wrapped, ticked))
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
@@ -152,13 +156,9 @@ def diverging(count: int) -> list[Any]:
 
 def intervals(axes: Axes, rows: Any, centre: Any, low: Any, high: Any, **marker: Any) -> None:
     """Estimates as dots on lines, along the horizontal axis."""
-    axes.hlines(rows, low, high, color=marker.get("color", INK), linewidth=1.3, zorder=3)
-    axes.plot(
-        centre,
-        rows,
-        **({"marker": "o", "color": INK, "ms": 4.5, "ls": "", "zorder": 4} | marker),
-        clip_on=False,
-    )
+    look: dict[str, Any] = {"color": INK, "ms": 4.5, **marker}
+    axes.hlines(rows, low, high, color=look["color"], linewidth=1.3, zorder=3)
+    axes.plot(centre, rows, "o", zorder=4, clip_on=False, **look)
 
 
 def swarm(axes: Axes, rows: Any, values: Any) -> None:

@@ -108,6 +108,8 @@ def _study(table: Table, kind: Origin, declared: Scale | None, options: Options)
         table.notes.append(f"The file has {count(int(missing.sum()), 'missing answer')}.")
     answers = answers[~missing]
     orders = {role: list(answers[role].unique()) for role in ("subject", "content", "criterion")}
+    if rated:
+        orders["stimulus"] = list(answers["stimulus"].unique())
     orders["condition"] = list(answers["condition"].unique()) if rated else _by_wins(answers)
     if rated and "versus" in answers:
         answers["versus"] = answers["versus"].where(answers["versus"].isin(orders["condition"]))

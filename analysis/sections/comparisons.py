@@ -30,8 +30,8 @@ def compare_ratings(panel: Panel) -> Section:
     means = summarise(panel.counted, ["criterion", "condition"])
     for criterion, own in means.groupby("criterion", observed=True):
         pairs, whole = (t[t["criterion"] == criterion] for t in (tests, overall_tests))
-        text = _finding(study, criterion, own.droplevel("criterion"), pairs, whole)
-        section.findings.append((heading(criterion), text))
+        sentences = _finding(study, criterion, own.droplevel("criterion"), pairs, whole)
+        section.find(heading(criterion), *sentences)
 
     who = " after rejection" if study.reject else ""
     if len(tests):
@@ -54,8 +54,8 @@ def compare_ratings(panel: Panel) -> Section:
     if len(overall):
         caption = (
             f"Whether the conditions differ at all{who}, in the subjects who rated every one. The "
-            "effect is Kendall's W for Friedman's test, and partial η² for the ANOVA, whose degrees "
-            "of freedom have Greenhouse and Geisser's correction."
+            "effect is Kendall's W for Friedman's test, and partial η² for the ANOVA, whose "
+            "degrees of freedom have Greenhouse and Geisser's correction."
         )
         section.add(Table("omnibus", caption, overall, _omnibus_view(overall_tests)))
     section.gaps += _gaps(study, tests, overall_tests)
@@ -65,7 +65,7 @@ def compare_ratings(panel: Panel) -> Section:
 
 def _finding(
     study: Study, criterion: str, means: pd.DataFrame, tests: pd.DataFrame, whole: pd.DataFrame
-) -> str:
+) -> list[str]:
     digits = study.scales[criterion].digits
     tested = tests.dropna(subset="p")
     spelled = tested[tested["primary"]] if study.primary else tested
@@ -80,7 +80,7 @@ def _finding(
         else:
             sentences.append(f"The mean ratings were {listed(named)}.")
         for row in whole.dropna(subset="p").itertuples():
-            verdict = "differed" if row.p < ALPHA else "were not shown to differ"
+            verdict = "differed" if row.p < ALPHA else "did not differ significantly"
             sentences.append(f"The conditions {verdict} overall ({row.test}, {p_equals(row.p)}).")
     if len(rest := tested.drop(spelled.index)):
         kind = "exploratory comparison" if study.primary else "comparison"
@@ -89,7 +89,7 @@ def _finding(
             f"Of {count(len(rest), kind)}, {found or 'none'} "
             f"{'were' if found > 1 else 'was'} significant after correction."
         )
-    return " ".join(sentences)
+    return sentences
 
 
 def _sentence(study: Study, row: Any, digits: int) -> str:
@@ -100,10 +100,10 @@ def _sentence(study: Study, row: Any, digits: int) -> str:
     details = [count(int(row.n_subjects), "subject"), f"adjusted {p_equals(row.p_holm)}"]
     if not math.isnan(row.ci95):
         details.insert(0, f"95% CI {interval(gap - row.ci95, gap + row.ci95, digits)}")
-    size = f"{number(gap, digits)} points"
+    size, figures = number(gap, digits), "; ".join(details)
     if significant:
-        return f"{first} was rated higher than {second}, by {size} ({'; '.join(details)})."
-    return f"No difference was shown between {first} and {second} ({size}; {'; '.join(details)})."
+        return f"{first} was rated higher than {second}, by {size} points ({figures})."
+    return f"{first} and {second} did not differ significantly (difference {size}; {figures})."
 
 
 def _pairs_view(study: Study, table: pd.DataFrame) -> pd.DataFrame:
@@ -157,7 +157,7 @@ def _gaps(study: Study, tests: pd.DataFrame, overall: pd.DataFrame) -> list[str]
         "No test could be made of {}: fewer than two subjects rated both.": few,
         "No interval or effect size could be estimated for {}: on at least one criterion, the "
         "differences did not vary between subjects.": ~few & tests["ci95"].isna(),
-        "No subject rated {} on the same content, so those differences include the contents' own.": (
+        "No subject rated {} on the same content, so the contents are a confound there.": (
             tests["matched_on"] == "subject"
         ),
         "Different subjects rated {}, so they are compared as independent groups.": (
@@ -216,6 +216,7 @@ def _add_ordinal(section: Section, panel: Panel) -> None:
     )
     caption = (
         "A second view: proportional-odds regression of the votes on condition and content, with "
-        "errors clustered by subject. An odds ratio above 1 means higher ratings; p is not adjusted."
+        "errors clustered by subject. An odds ratio above 1 means higher ratings; p is not "
+        "adjusted."
     )
     section.add(Table("ordinal", caption, table, view))

@@ -39,13 +39,11 @@ def describe_continuous(study: Study) -> Section:
         section.gaps.append("The marks could not be set against disparity: none was recorded.")
     correlations = depth.disparity_correlations(marks)
     for row in correlations[correlations["n_subjects"] > 1].itertuples():
-        section.findings.append(
-            (
-                f"{heading(row.criterion)} and disparity",
-                f"The mark's correlation with the largest disparity on the screen {depth.LAG_S:g} s "
-                f"earlier was r = {number(row.mean)} (the mean of {count(row.n_subjects, 'subject')}; "
-                f"95% CI {interval(row.mean - row.ci95, row.mean + row.ci95)}).",
-            )
+        section.find(
+            f"{heading(row.criterion)} and disparity",
+            f"The mark's correlation with the largest disparity on the screen {depth.LAG_S:g} s "
+            f"earlier was r = {number(row.mean)} (the mean of {count(row.n_subjects, 'subject')}; "
+            f"95% CI {interval(row.mean - row.ci95, row.mean + row.ci95)}).",
         )
     section.add(
         Table("time_course", "The mean mark and disparity at each moment.", courses),
@@ -72,8 +70,9 @@ def describe_depth(study: Study, shown: pd.DataFrame) -> Section:
         subjects = traces["subject"].unique()
         viewing = next(j.header.viewing for j in study.journals if j.header.subject == subjects[0])
         caption = (
-            f"Depth charts of the first presentation of each kind (subject {listed(subjects)}). Zero "
-            "is the screen's plane, and positive is behind it. A span that runs off a chart is cut."
+            f"Depth charts of the first presentation of each kind (subject {listed(subjects)}). "
+            "Zero is the screen's plane, and positive is behind it. A span that runs off a chart "
+            "is cut."
         )
         section.add(
             Chart("depth", caption, partial(charts.depth_charts, study, traces, viewing)),
@@ -98,10 +97,10 @@ def describe_depth(study: Study, shown: pd.DataFrame) -> Section:
     if len(table) <= 4:
         parts = [
             f"{study.label(row.condition)} used {row.range_used:.0%} of the subject's range and "
-            f"left it on {_share(row.outside)} frames"
+            f"left it on {_share(row.outside)} frames."
             for row in table.itertuples()
         ]
-        section.findings.append(("Delivered depth", "; ".join(parts) + "."))
+        section.find("Delivered depth", *parts)
     return section
 
 
@@ -119,7 +118,7 @@ def describe_quality(study: Study, shown: pd.DataFrame) -> Section:
             "from the presentations that were drawn."
         )
     elif warnings := _warnings(study, table):
-        section.findings.append(("Data quality", " ".join(warnings)))
+        section.find("Data quality", *warnings)
     else:
         section.add("No presentation dropped more frames than the protocol allows.")
     names = views.labels(study, table["condition"])

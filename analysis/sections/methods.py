@@ -1,6 +1,6 @@
 """A methods section, written from what the journals say was done."""
 
-from collections import Counter
+from collections.abc import Iterator
 
 from analysis.parts import Section
 from analysis.sections.participants import noun
@@ -9,7 +9,7 @@ from analysis.study import Study
 from analysis.words import count, interval, listed
 from protocols.condition import Condition
 from protocols.protocol import Protocol
-from protocols.records import Resumed
+from protocols.records import Header, Resumed
 from protocols.station import Station
 
 METHODS = {
@@ -34,54 +34,60 @@ VARIANTS = {
     "corrected": "the corrected variant",
     "printed": "the variant with the equations as printed",
 }
-SOFTWARE = ("stereostudy", "psychopy", "psychopy-lib")
+ORDERS = {
+    "williams": "ordered by Williams squares within blocks of one content",
+    "shuffled": "in an order shuffled for each subject",
+}
+TESTS = {
+    True: "Ratings in categories were compared by Friedman's and Wilcoxon's tests.",
+    False: "Continuous ratings were compared by repeated-measures ANOVA, with Greenhouse and "
+    "Geisser's correction, and by paired t tests.",
+}
+SOFTWARE = ("stereostudy", "psychopy-lib")
 
 
 def describe_methods(study: Study) -> Section:
     section = Section("Methods")
     if protocol := study.protocol:
-        section.add(_apparatus(study), _stimuli(protocol), _procedure(protocol))
+        section.add(
+            _apparatus(study),
+            _stimuli(protocol),
+            " ".join([*_trials(protocol), *_preparation(protocol)]),
+        )
         if study.kind == "simulated":
             section.add(_simulation(protocol))
-    section.add(_statistics(study))
+    section.add(" ".join(_statistics(study)))
     return section
 
 
 def _apparatus(study: Study) -> str:
-    headers = [journal.header for journal in study.journals]
-    sittings = [
-        (journal.header.subject, record)
-        for journal in study.journals
-        for record in (journal.header, *journal.of(Resumed))
-    ]
-    used = Counter(text for _, text in dict.fromkeys((s, _station(r.station)) for s, r in sittings))
+    subjects: dict[str, set[str]] = {}
+    software = set()
+    for journal in study.journals:
+        sittings: list[Header | Resumed] = [journal.header, *journal.of(Resumed)]
+        for sitting in sittings:
+            subjects.setdefault(_station(sitting.station), set()).add(journal.header.subject)
+            software |= {
+                f"{n} {version}" for n, version in sitting.software.items() if n in SOFTWARE
+            }
     rigs = [
-        text + (f" ({count(n, noun(study))})" if len(used) > 1 else "") for text, n in used.items()
+        rig + (f", for {count(len(own), noun(study))}" if len(subjects) > 1 else "")
+        for rig, own in subjects.items()
     ]
-    software = sorted(
-        {
-            f"{name} {version}"
-            for _, r in sittings
-            for name, version in r.software.items()
-            if name in SOFTWARE
-        }
-    )
-    days = sorted(header.at[:10] for header in headers if header.at)
-    verb = "were shown on" if study.kind == "real" else "were made for an assumed station:"
-    sentences = [f"Stimuli {verb} {'; and on '.join(rigs)}."]
-    if software:
-        sentences.append(f"The software was {listed(software)}.")
+    verb = "were shown on" if study.kind == "real" else "were made for"
+    text = f"Stimuli {verb} {'; and '.join(rigs)}. The software was {listed(sorted(software))}."
+    days = sorted(journal.header.at[:10] for journal in study.journals if journal.header.at)
     if days and study.kind != "simulated":
         span = f"on {days[0]}" if days[0] == days[-1] else f"from {days[0]} to {days[-1]}"
-        sentences.append(f"Visits began {span}.")
-    return " ".join(sentences)
+        text += f" Visits began {span}."
+    return text
 
 
 def _station(station: Station) -> str:
     display, (width, height) = station.display, station.size_px
     mode = f"{display.glasses} anaglyph" if display.mode == "anaglyph" else display.mode
     return (
-        f"a {mode} display of {width} × {height} pixels at {station.refresh_hz:g} Hz, with a picture "
+        f"a display of {width} × {height} pixels at {station.refresh_hz:g} Hz in {mode} mode, "
         f"{station.screen_width:.3g} m wide seen from {station.distance:g} m "
         f"({station.viewing().arcsec_per_px:.0f}″ a pixel)"
     )
@@ -97,13 +103,13 @@ def _stimuli(protocol: Protocol) -> str:
     ]
     text = (
         f"There {'was' if len(contents) == 1 else 'were'} {count(len(contents), 'content')}, "
-        f"{listed(contents, 20)}, and {count(len(conditions), 'condition')}: {'; '.join(conditions)}."
+        f"{listed(contents, 20)}, and {count(len(conditions), 'condition')}: "
+        f"{'; '.join(conditions)}."
     )
     if any(condition.camera == "dadc" for condition in protocol.conditions.values()):
         centre = {"centre": "the centre of the screen", "pointer": "the pointer"}
-        text += (
-            f" DADC's centre of attention was {centre.get(protocol.attention, protocol.attention)}."
-        )
+        attention = centre.get(protocol.attention, f"the gaze from {protocol.attention}")
+        text += f" DADC's centre of attention was {attention}."
     return text
 
 
@@ -122,44 +128,58 @@ def _condition(condition: Condition) -> str:
     return listed([*parts, *(f"{key} = {value}" for key, value in others.items())])
 
 
-def _procedure(protocol: Protocol) -> str:
-    design, timing = protocol.design, protocol.timing
+def _preparation(protocol: Protocol) -> Iterator[str]:
     screening, limits = protocol.screening, protocol.calibration
+    if screening.enabled:
+        yield (
+            "Subjects were screened with random-dot stereograms at "
+            f"{screening.disparity_arcsec:g}″, and needed {screening.needed} right of "
+            f"{screening.trials} four-alternative trials, in at most "
+            f"{count(screening.attempts, 'attempt')}."
+        )
+    if screening.threshold:
+        trials = screening.threshold_trials
+        yield f"Stereo thresholds were measured by an adaptive staircase of {trials} trials."
+    if limits.enabled:
+        yield (
+            "Subjects set their own near and far limits of disparity, each as the median of "
+            f"{limits.adjustments} adjustments."
+        )
+    else:
+        span = interval(100 * limits.near, 100 * limits.far, 1)
+        yield f"The limits of disparity were {span}% of the screen's width."
+    if protocol.participant.ssq:
+        yield "The Simulator Sickness Questionnaire was given before and after each visit."
+
+
+def _trials(protocol: Protocol) -> Iterator[str]:
+    design, timing = protocol.design, protocol.timing
     trials = len(protocol.items) * len(protocol.contents) * design.repeats
-    scale = "in categories" if protocol.scale == "likert" else "on a continuous scale"
-    order = {
-        "williams": "followed Williams squares within blocks of one content",
-        "shuffled": "was shuffled for each subject",
-    }
-    shown = (
-        "The subject switched between A and B at will."
-        if timing.variant == "I"
-        else f"Each stimulus was shown {count(protocol.showings, 'time')} for {timing.presentation:g} s, "
-        f"after {timing.grey:g} s of grey.".replace("1 time ", "once ", protocol.showings == 1)
+    yield f"The method was {METHODS[protocol.method]}, following ITU-R BT.2021."
+    yield (
+        f"Each subject had {count(trials, 'trial')} in {count(design.visits, 'visit')}, "
+        f"{ORDERS[design.order]}{', with positions A and B balanced' * protocol.paired}."
     )
-    sentences = {
-        f"The method was {METHODS[protocol.method]}, following ITU-R BT.2021.": True,
-        f"Subjects were screened with random-dot stereograms at {screening.disparity_arcsec:g}″, and "
-        f"needed {screening.needed} right of {screening.trials} four-alternative trials, in at most "
-        f"{count(screening.attempts, 'attempt')}.": screening.enabled,
-        f"Stereo thresholds were measured by an adaptive staircase of {screening.threshold_trials} "
-        "trials.": screening.threshold,
-        f"Each set their own near and far limits of disparity, as the median of {limits.adjustments} "
-        "adjustments of each.": limits.enabled,
-        f"The limits of disparity were {interval(100 * limits.near, 100 * limits.far, 1)}% of the "
-        "screen's width.": not limits.enabled,
-        f"Each subject had {count(trials, 'trial')} in {count(design.visits, 'visit')}, whose order "
-        f"{order[design.order]}{', with positions A and B balanced' * protocol.paired}.": True,
-        f"Each visit opened with {count(design.practice, 'practice trial')}, not analysed.": design.practice,
-        shown: True,
-        f"{protocol.label(design.reference) if design.reference else ''} was the hidden reference.": design.reference,
-        f"Stimuli were rated {scale} for {listed(r.criterion for r in protocol.ratings)}.": protocol.ratings,
-        f"Pairs were compared for {listed(p.criterion for p in protocol.preferences)}, "
-        f"{COMPARISONS[protocol.comparison]}.": protocol.preferences,
-        f"Rests of {timing.rest:g} s were enforced.": timing.rest,
-        "The Simulator Sickness Questionnaire was given before and after each visit.": protocol.participant.ssq,
-    }
-    return " ".join(sentence for sentence, applies in sentences.items() if applies)
+    if design.practice:
+        yield f"Each visit opened with {count(design.practice, 'practice trial')}, not analysed."
+    if timing.variant == "I":
+        yield "The subject switched between A and B at will."
+    else:
+        times = {1: "once", 2: "twice"}.get(protocol.showings, f"{protocol.showings} times")
+        yield (
+            f"Each stimulus was shown {times} for {timing.presentation:g} s, after "
+            f"{timing.grey:g} s of grey."
+        )
+    if design.reference:
+        yield f"The hidden reference was {protocol.label(design.reference)}."
+    if protocol.ratings:
+        scale = "in categories" if protocol.scale == "likert" else "on a continuous scale"
+        yield f"Stimuli were rated {scale} ({listed(r.criterion for r in protocol.ratings)})."
+    if protocol.preferences:
+        criteria = listed(preference.criterion for preference in protocol.preferences)
+        yield f"Pairs were compared {COMPARISONS[protocol.comparison]} ({criteria})."
+    if timing.rest:
+        yield f"Rests of {timing.rest:g} s were enforced."
 
 
 def _simulation(protocol: Protocol) -> str:
@@ -168,32 +188,34 @@ def _simulation(protocol: Protocol) -> str:
     return (
         "No person took part. The answers came from modelled observers, whose effects were inputs: "
         f"{effects.replace(' -', ' −') or 'none'}, in steps of a five-point scale. The standard "
-        f"deviations were {model.bias:g} for a subject's bias, {model.taste:g} for their taste for a "
-        f"condition, and {model.noise:g} for a single judgement."
+        f"deviations were {model.bias:g} for a subject's bias, {model.taste:g} for their taste for "
+        f"a condition, and {model.noise:g} for a single judgement."
     )
 
 
-def _statistics(study: Study) -> str:
-    forms = {scale.categories for scale in study.scales.values()}
-    primary = listed(f"{study.label(a)} against {study.label(b)}" for a, b in study.primary)
-    sentences = {
+def _statistics(study: Study) -> Iterator[str]:
+    yield (
         "The subject was the unit of analysis, and tests were two-sided at the 5% level, with "
-        "Holm's correction within each criterion.": True,
-        f"The protocol named as primary {primary}.": primary,
-        "Confidence intervals of ratings are Student's, over the subjects' means.": forms,
-        "Ratings in categories were compared by Friedman's test and Wilcoxon's signed-rank test.": True
-        in forms,
-        "Continuous ratings were compared by repeated-measures ANOVA with Greenhouse and Geisser's "
-        "correction, and by paired t tests.": False in forms,
-        "Subjects rejected by the screening of ITU-R BT.500 were left out of the ratings.": forms
-        and study.reject,
-        "No subject was left out for their votes.": forms and not study.reject,
-        "Bias and inconsistency were estimated by alternating projection (Li, Bampis, Janowski and "
-        "Katsavounidis 2020).": forms,
-        "Preferences were tested by permuting the sign of each subject's net preference. They were "
-        f"scaled by Thurstone's case V, with ties split equally, a Gaussian prior of {PRIOR_SD:g} JOD "
-        f"on differences, and intervals from {RESAMPLES:,} resamples of the subjects.": len(
-            study.choices
-        ),
-    }
-    return " ".join(sentence for sentence, applies in sentences.items() if applies)
+        "Holm's correction within each criterion."
+    )
+    if study.primary:
+        pairs = (f"{study.label(a)} against {study.label(b)}" for a, b in study.primary)
+        yield f"The protocol named as primary {listed(pairs)}."
+    if len(study.votes):
+        yield from (TESTS[form] for form in {scale.categories for scale in study.scales.values()})
+        yield "Their confidence intervals are Student's, over the subjects' means."
+        if study.reject:
+            yield "Subjects rejected by ITU-R BT.500's screening were left out of the ratings."
+        else:
+            yield "No subject was left out for their votes."
+        yield (
+            "Bias and inconsistency were estimated by alternating projection (Li, Bampis, Janowski "
+            "and Katsavounidis 2020)."
+        )
+    if len(study.choices):
+        yield (
+            "Preferences were tested by permuting the sign of each subject's net preference. They "
+            "were scaled by Thurstone's case V, with ties split equally, a Gaussian prior of "
+            f"{PRIOR_SD:g} JOD on differences, and intervals from {RESAMPLES:,} resamples of the "
+            "subjects."
+        )

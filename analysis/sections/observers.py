@@ -52,11 +52,9 @@ def _add_rejection(section: Section, panel: Panel) -> None:
         effect = (
             "As planned, the findings on ratings leave them out; the tables give both results."
             if study.reject
-            else "Rejection was not planned, so the findings keep them; the tables give both results."
+            else "Rejection was not planned, so the findings keep them; the tables give both."
         )
-        section.findings.append(
-            ("Screening of votes", f"BT.500's rule rejects {listed(cases)}. {effect}")
-        )
+        section.find("Screening of votes", f"BT.500's rule rejects {listed(cases)}. {effect}")
     table = table.assign(reason=[_reason(row) for row in table.itertuples()])
     if len(rejected):
         own = table[table["bt500_rejected"]]
@@ -96,13 +94,13 @@ def _add_rejection(section: Section, panel: Panel) -> None:
 
 def _reason(row: Any) -> str:
     outlying = row.bt500_above + row.bt500_below
-    tally = f"{row.bt500_above} far above and {row.bt500_below} far below, of {count(row.votes, 'vote')}"
+    tally = f"{row.bt500_above} far above and {row.bt500_below} far below, of {row.votes},"
     if row.bt500_rejected:
-        return f"Rejected: {tally}, is more than {OUTLYING_SHARE:.0%} and on both sides"
+        return f"Rejected: {tally} is more than {OUTLYING_SHARE:.0%} and on both sides"
     if outlying <= OUTLYING_SHARE * row.votes:
-        return f"Kept: {tally}, is no more than {OUTLYING_SHARE:.0%}"
+        return f"Kept: {tally} is no more than {OUTLYING_SHARE:.0%}"
     if abs(row.bt500_above - row.bt500_below) >= ONE_SIDEDNESS * outlying:
-        return f"Kept: {tally}, is mostly on one side, which is bias and not carelessness"
+        return f"Kept: {tally} is mostly on one side, which is bias and not carelessness"
     return "Kept: the rule would reject every subject"
 
 
@@ -135,12 +133,10 @@ def _add_order(section: Section, study: Study, votes: pd.DataFrame) -> None:
         )
     for name, row in zip(names, table.itertuples(), strict=True):
         if row.p_holm < ALPHA:
-            section.findings.append(
-                (
-                    f"Effect of {row.check}",
-                    f"{name}, was {number(row.difference)} on {row.criterion} for the same stimuli "
-                    f"(adjusted {p_equals(row.p_holm)}). A balanced design cancels this.",
-                )
+            section.find(
+                f"Effect of {row.check}",
+                f"{name}, was {number(row.difference)} on {row.criterion} for the same stimuli "
+                f"(adjusted {p_equals(row.p_holm)}). A balanced design cancels this.",
             )
     if table["difference"].isna().all():
         return

@@ -23,7 +23,7 @@ def describe_participants(study: Study, protocol: Protocol) -> Section:
     section, people = Section("Participants"), sessions.participants(study)
     people["reason"] = [_reason(protocol, row) for _, row in people.iterrows()]
     stages, sentence = _flow(study, people)
-    section.findings.append(("Participants", sentence))
+    section.find("Participants", sentence)
     section.add(Chart("flow", "The flow of participants.", partial(charts.flow, stages)))
     if len(left := people[people["status"] != "completed"]):
         view = views.view({"Subject": left["subject"], "Reason": left["reason"]})
@@ -79,14 +79,14 @@ def _flow(study: Study, people: pd.DataFrame) -> tuple[list[tuple[str, str]], st
     began, analysed = len(people) + study.withdrawn, int(answered.sum())
     unfinished = int((answered & (status == "partial")).sum())
     stages = [
-        (f"{began} began", "\n".join(lost)),
-        (f"{analysed} analysed", f"{unfinished} unfinished" if unfinished else ""),
+        (f"{began} began", "\n".join(f"{number} {cause}" for cause, number in losses.items())),
+        (f"{analysed} analysed", f"{unfinished} did not finish"),
         (f"{analysed - unfinished} completed", ""),
     ]
-    sentence = f"{count(began, noun(study))} began, and {analysed if lost else 'all'} gave answers that are analysed"
-    sentence += f" ({listed(lost)})." if lost else "."
+    sentence = f"{count(analysed, noun(study))} gave answers"
+    sentence += f", of {began} who began: {listed(lost)}." if lost else ", and none was excluded."
     if unfinished:
-        sentence += f" Of those, {unfinished} did not finish."
+        sentence += f" The answers of {unfinished} who did not finish are included."
     return stages, sentence
 
 
@@ -105,9 +105,9 @@ def _vision(people: pd.DataFrame) -> str:
     if "d_min" in people:
         middle = people[["d_min", "d_max", "d_min_arcmin", "d_max_arcmin"]].median()
         sentences.append(
-            f"The median calibrated range was {interval(100 * middle['d_min'], 100 * middle['d_max'])}% "
-            f"of the screen's width, or {interval(middle['d_min_arcmin'], middle['d_max_arcmin'], 0)} "
-            "arcminutes."
+            "The median calibrated range was "
+            f"{interval(100 * middle['d_min'], 100 * middle['d_max'])}% of the screen's width, or "
+            f"{interval(middle['d_min_arcmin'], middle['d_max_arcmin'], 0)} arcminutes."
         )
     return " ".join(sentences)
 
@@ -163,12 +163,10 @@ def _add_sickness(section: Section, study: Study) -> None:
     )
     total = table.iloc[-1]
     test_text = f"; Wilcoxon {p_equals(total['p'])}" if total["n_subjects"] > 1 else ""
-    section.findings.append(
-        (
-            "Sickness",
-            f"The mean SSQ total went from {total['before']:.1f} before to {total['after']:.1f} after "
-            f"({count(total['n_subjects'], 'subject')}{test_text}).",
-        )
+    section.find(
+        "Sickness",
+        f"The mean SSQ total went from {total['before']:.1f} before to {total['after']:.1f} after "
+        f"({count(total['n_subjects'], 'subject')}{test_text}).",
     )
     both = moments.melt(["scale", "subject"], ["before", "after"], "when", "score")
     draw = partial(
@@ -203,8 +201,8 @@ def _add_remarks(section: Section, study: Study) -> None:
         section.add(Table("events", caption, events, view))
     if len(stops := events[events["event"] == "discomfort"]):
         who = count(stops["subject"].nunique(), "subject")
-        section.findings.append(
-            ("Discomfort", f"{who} stopped {count(len(stops), 'presentation')} for discomfort.")
+        section.find(
+            "Discomfort", f"{who} stopped {count(len(stops), 'presentation')} for discomfort."
         )
     comments = sessions.written_answers(study, "comments").drop(columns="question")
     if len(comments):

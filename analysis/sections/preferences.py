@@ -28,13 +28,12 @@ def describe_preferences(study: Study, progress: Callable[[str], None]) -> Secti
     pooled = scale[scale["content"] == POOLED]
     for criterion, pairs in table.groupby("criterion", sort=False):
         lead = "Preference" if criterion == "preference" else f"Preference, {criterion}"
-        section.findings.append(
-            (lead, _finding(study, pairs, pooled[pooled["criterion"] == criterion]))
-        )
+        section.find(lead, *_finding(study, pairs, pooled[pooled["criterion"] == criterion]))
 
     section.add(
         "Percentages are of all answers, “no difference” included. Each test gives a subject one "
-        "sign, however many times they chose, and Holm's correction is applied within each criterion."
+        "sign, however many times they chose, and Holm's correction is applied within each "
+        "criterion."
     )
     if len(table.drop_duplicates(["condition", "versus"])) <= MAX_ROWS:
         caption = "Preferences, in percent of the answers. The table gives the denominators."
@@ -69,7 +68,7 @@ def _choices(study: Study) -> pd.DataFrame:
     return study.choices.drop(columns="grade").assign(chosen=chosen, strength=grade.abs())
 
 
-def _finding(study: Study, pairs: pd.DataFrame, scale: pd.DataFrame) -> str:
+def _finding(study: Study, pairs: pd.DataFrame, scale: pd.DataFrame) -> list[str]:
     spelled = pairs[pairs["primary"]]
     if spelled.empty and len(pairs) <= MAX_SPELLED_OUT:
         spelled = pairs
@@ -79,8 +78,8 @@ def _finding(study: Study, pairs: pd.DataFrame, scale: pd.DataFrame) -> str:
             best, worst = (scale.loc[end] for end in (scale["jod"].idxmax(), scale["jod"].idxmin()))
             sentences.append(
                 f"{study.label(best['condition'])} scaled highest, "
-                f"{number(best['jod'] - worst['jod'])} JOD above {study.label(worst['condition'])}, "
-                "the lowest."
+                f"{number(best['jod'] - worst['jod'])} JOD above "
+                f"{study.label(worst['condition'])}, the lowest."
             )
         if rest["p"].notna().any():
             found = int((rest["p_holm"] < ALPHA).sum())
@@ -88,7 +87,7 @@ def _finding(study: Study, pairs: pd.DataFrame, scale: pd.DataFrame) -> str:
                 f"Of {count(len(rest), 'other pair' if len(spelled) else 'pair')}, "
                 f"{found or 'none'} showed a significant preference after correction."
             )
-    return " ".join(sentences)
+    return sentences
 
 
 def _sentence(study: Study, row: Any) -> str:
@@ -109,7 +108,7 @@ def _sentence(study: Study, row: Any) -> str:
     if row.p_holm < ALPHA:
         return f"{first} was preferred to {second}, in {share} ({'; '.join(details)})."
     return (
-        f"No preference was shown between {first} and {second}: {first} was chosen in {share} "
+        f"{first} was chosen over {second} in {share}, which is not a significant preference "
         f"({'; '.join(details)})."
     )
 

@@ -116,8 +116,8 @@ def _gaps(study: Study, table: pd.DataFrame) -> list[str]:
     most = study.votes["subject"].nunique()
     if (fewest := int(table["n_subjects"].min())) < most:
         gaps.append(
-            f"Not every subject rated every condition: some means rest on {count(fewest, 'subject')} "
-            f"of {most:,}."
+            "Not every subject rated every condition: some means rest on "
+            f"{count(fewest, 'subject')} of {most:,}."
         )
     return gaps
 

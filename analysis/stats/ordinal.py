@@ -45,9 +45,9 @@ def ordinal_regression(votes: pd.DataFrame, factors: list[str]) -> pd.DataFrame:
     if np.linalg.matrix_rank(design - design.mean(axis=0)) < len(terms):
         raise NotEstimable("conditions and contents are confounded")
 
-    model = OrderedModel(outcome, design, distr=_Logistic)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Convergence is judged below.
+        model = OrderedModel(outcome, design, distr=_Logistic)
         fit = model.fit(method="bfgs", maxiter=500, gtol=1e-7, disp=False, skip_hessian=True)
         information = -model.hessian(fit.params)
     gradients = pd.DataFrame(model.score_obs(fit.params))

@@ -108,7 +108,7 @@ def holm(p: ArrayLike) -> Floats:
     order = np.argsort(values, kind="stable")
     adjusted = np.empty_like(values)
     adjusted[order] = np.maximum.accumulate(values[order] * np.arange(len(values), 0, -1))
-    return np.minimum(adjusted, 1)
+    return adjusted.clip(max=1)
 
 
 def _t_test_p(t: float, df: float) -> float:

@@ -46,7 +46,7 @@ def with_holm(table: pd.DataFrame, study: Study) -> pd.DataFrame:
 
 
 class Matcher:
-    """Sets one criterion's votes for two conditions side by side, as closely as the design allows."""
+    """Sets one criterion's votes for two conditions side by side, as closely as it can."""
 
     def __init__(self, votes: pd.DataFrame) -> None:
         self._votes = votes

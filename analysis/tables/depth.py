@@ -23,7 +23,9 @@ def examples(study: Study, shown: pd.DataFrame) -> pd.DataFrame:
         cameras.setdefault(
             condition.model_dump_json(include=set(CameraSettings.model_fields)), name
         )
-    logged = shown.dropna(subset="near").sort_values("stopped", key=pd.notna, kind="stable")
+    logged = shown.dropna(subset=["near", "frame_log"]).sort_values(
+        "stopped", key=pd.notna, kind="stable"
+    )
     logged = logged[logged["condition"].isin(list(cameras.values())[:MAX_CONDITIONS])]
     contents = [name for name in study.protocol.contents if name in set(logged["content"])]
     logged = logged.assign(content=pd.Categorical(logged["content"], contents))

@@ -9,7 +9,11 @@ LEDGER = ".stereostudy-files"
 """A line for each file that was written here: its SHA-256, and its path."""
 
 
-def publish(out: Path, files: dict[str, bytes]) -> None:
+Files = dict[str, bytes | Path]
+"""For each path in a folder, its bytes or the file to copy."""
+
+
+def publish(out: Path, files: Files) -> None:
     """Write `files` under `out`, and remove what an earlier call wrote that is not among them.
 
     A file that no call wrote, or that was changed since, is never touched: if it is in the way,
@@ -21,7 +25,7 @@ def publish(out: Path, files: dict[str, bytes]) -> None:
     old = (
         ledger.read_text(encoding="utf-8", errors="replace").splitlines() if ledger.exists() else []
     )
-    new = [_entry(name, data) for name, data in files.items()]
+    new = [_entry(name, _bytes(data)) for name, data in files.items()]
     known = {*old, *new}
     earlier = {line.partition("  ")[2] for line in old} - files.keys()
     stale = sorted(name for name in earlier if (out / name).resolve().is_relative_to(out.resolve()))
@@ -43,8 +47,12 @@ def publish(out: Path, files: dict[str, bytes]) -> None:
                 break
             folder.rmdir()
     for name, data in files.items():
-        _replace(out / name, data)
+        _replace(out / name, _bytes(data))
     _replace(ledger, "\n".join(new).encode())
+
+
+def _bytes(file: bytes | Path) -> bytes:
+    return file if isinstance(file, bytes) else file.read_bytes()
 
 
 def _entry(name: str, data: bytes) -> str:

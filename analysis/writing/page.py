@@ -8,8 +8,9 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from analysis.charts.style import render
-from analysis.parts import MARKS, Chart, Section, Table
+from analysis.parts import MARKS, Chart, Finding, Section, Table
 from analysis.study import Study
+from analysis.writing.folder import Files
 from analysis.writing.tables import alignments, delimited, latex
 
 OPEN_ROWS = 24
@@ -33,11 +34,11 @@ def fill(template: str, **values: Any) -> bytes:
 def report_files(
     study: Study,
     sections: list[Section],
-    findings: list[tuple[str, str]],
+    findings: list[Finding],
     gaps: list[str],
     progress: Callable[[str], None],
-) -> dict[str, bytes]:
-    files: dict[str, bytes] = {}
+) -> Files:
+    files: Files = {}
     shown: list[tuple[str, list[dict[str, Any]]]] = []
     data = []
     for section in sections:
@@ -65,14 +66,14 @@ def report_files(
     return files
 
 
-def _chart(study: Study, chart: Chart, files: dict[str, bytes]) -> dict[str, Any]:
+def _chart(study: Study, chart: Chart, files: Files) -> dict[str, Any]:
     pictures = render(chart.draw, MARKS[study.kind], warn=study.kind in ("pilot", "simulated"))
     files.update({f"figures/{chart.name}.{suffix}": file for suffix, file in pictures.items()})
     svg = base64.b64encode(pictures["svg"]).decode()
     return {"type": "chart", "name": chart.name, "caption": chart.caption, "svg": svg}
 
 
-def _table(study: Study, table: Table, files: dict[str, bytes]) -> dict[str, Any]:
+def _table(study: Study, table: Table, files: Files) -> dict[str, Any]:
     view = table.view
     assert view is not None
     files[f"tables/{table.name}.tex"] = latex(table, view, MARKS[study.kind])

@@ -1,0 +1,201 @@
+"""A study as a behavioural data set of the Brain Imaging Data Structure (BIDS)."""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from analysis.parts import MARKS
+from analysis.reading.source import read_studies
+from analysis.sections.methods import describe_methods
+from analysis.study import Study, folder_names
+from analysis.tables import sessions
+from analysis.writing.folder import Files, publish
+from analysis.writing.tables import delimited
+from protocols.errors import StudyError
+from protocols.records import Presentation
+
+BIDS_VERSION = "1.10.0"
+WIDTHS = "screen widths"
+COLUMNS: dict[str, dict[str, Any]] = {
+    "trial": {"Description": "The trial's number, through all visits. Practice is left out."},
+    "content": {"Description": "The scene, model or clip."},
+    "condition": {"Description": "How the content was shown."},
+    "versus": {"Description": "The other condition of a pair."},
+    "position": {
+        "Description": "The condition's place in its pair.",
+        "Levels": {"A": "First", "B": "Second"},
+    },
+    "criterion": {"Description": "What was judged."},
+    "score": {"Description": "The rating of the condition."},
+    "preference": {
+        "Description": "Above 0 for condition, below 0 for versus, 0 for no difference."
+    },
+    "time": {"Description": "Since the presentation began.", "Units": "s"},
+    "d_near": {"Description": "The nearest disparity on the screen.", "Units": WIDTHS},
+    "d_far": {"Description": "The farthest disparity on the screen.", "Units": WIDTHS},
+}
+PARTICIPANT_COLUMNS: dict[str, dict[str, Any]] = {
+    "subject": {"Description": "The ID in the results."},
+    "status": {
+        "Description": "How far the subject came.",
+        "Levels": {
+            "completed": "Finished every visit",
+            "partial": "Did not finish",
+            "failed-screening": "Failed the test of stereo vision",
+        },
+    },
+    "station": {"Description": "The station of the first visit."},
+    "eye_separation_mm": {"Description": "Measured or assumed.", "Units": "mm"},
+    "screening_correct": {"Description": "Right answers in the last random-dot screening."},
+    "threshold_arcsec": {"Description": "The stereo threshold.", "Units": "arcsec"},
+    "d_min": {"Description": "The near limit of disparity.", "Units": WIDTHS},
+    "d_max": {"Description": "The far limit of disparity.", "Units": WIDTHS},
+}
+
+
+def write_bids(
+    source: Path, out: Path, progress: Callable[[str], None] = lambda _: None
+) -> list[Path]:
+    """Write one data set, or one in a subfolder for each study and kind, and return the folders."""
+    progress(f"Reading {source}")
+    studies = [s for s in read_studies(source) if len(s.votes) or len(s.choices)]
+    if not studies:
+        raise StudyError(f"{source}: there are no answers to export yet")
+    folders = [f"{name}/" for name in folder_names(studies)] if len(studies) > 1 else [""]
+    files: Files = {}
+    for folder, study in zip(folders, studies, strict=True):
+        progress(f"Exporting {study.title}")
+        files |= {folder + name: file for name, file in _data_set(study).items()}
+    publish(out, files)
+    return [out / folder for folder in folders]
+
+
+def _data_set(study: Study) -> Files:
+    people, answers = _participants(study), _answers(study)
+    labels = _labels(people["subject"])
+    people.insert(0, "participant_id", [f"sub-{labels[name]}" for name in people["subject"]])
+    task = _labels([study.protocol.name if study.protocol else study.title]).popitem()[1]
+    methods = "\n\n".join(map(str, describe_methods(study).blocks[:-1]))
+    files: Files = {
+        "dataset_description.json": _json(
+            {
+                "Name": f"{study.title} ({study.kind})",
+                "BIDSVersion": BIDS_VERSION,
+                "DatasetType": "raw",
+                "GeneratedBy": [{"Name": "stereostudy", "Version": version("stereostudy")}],
+            }
+        ),
+        "README": f"{study.title}\n\n{MARKS[study.kind]}.\n\n{methods}\n".encode(),
+        "participants.tsv": _tsv(people),
+        "participants.json": _json(
+            {
+                name: PARTICIPANT_COLUMNS.get(name, {"Description": "As the participant answered."})
+                for name in people.columns[1:]
+            }
+        ),
+    }
+    several = answers["visit"].nunique() > 1
+    tables = {"": (answers, _levels(study)), "_acq-slider": (sessions.samples(study), {})}
+    for variant, (table, levels) in tables.items():
+        if table.empty:
+            continue
+        columns = [name for name in COLUMNS if name in table and table[name].notna().any()]
+        sidecar: dict[str, Any] = {"TaskName": task, "TaskDescription": study.title}
+        sidecar |= {name: COLUMNS[name] | levels.get(name, {}) for name in columns}
+        for (subject, visit), own in table.groupby(["subject", "visit"], observed=True):
+            parts = [f"sub-{labels[subject]}", *[f"ses-{visit}"] * several]
+            stem = f"{'/'.join(parts)}/beh/{'_'.join(parts)}_task-{task}{variant}_beh"
+            files |= {f"{stem}.tsv": _tsv(own[columns]), f"{stem}.json": _json(sidecar)}
+    return files | _source_data(study, labels)
+
+
+def _participants(study: Study) -> pd.DataFrame:
+    """Those who declined to take part are left out of an export altogether."""
+    if not study.journals:
+        return pd.DataFrame({"subject": study.votes["subject"].cat.categories})
+    people = sessions.participants(study).query("status != 'declined'")
+    people = people[[name for name in PARTICIPANT_COLUMNS if name in people]]
+    answers = sessions.written_answers(study, "demographics")
+    names = _labels(answers["question"].unique())
+    for question, given in answers.drop_duplicates(["subject", "question"]).groupby("question"):
+        people[f"answer_{names[question]}"] = people["subject"].map(
+            given.set_index("subject")["answer"]
+        )
+    return people
+
+
+def _answers(study: Study) -> pd.DataFrame:
+    names = {"condition_a": "condition", "condition_b": "versus", "grade": "preference"}
+    choices = study.choices.rename(columns=names).assign(position="A")
+    answers = pd.concat([table for table in (study.votes, choices) if len(table)])
+    return answers.assign(visit=answers["visit"].fillna(1)).sort_values("trial", kind="stable")
+
+
+def _levels(study: Study) -> dict[str, dict[str, Any]]:
+    """What the sidecar says of this study's conditions and scales."""
+    known: dict[str, dict[str, Any]] = {}
+    if all(re.fullmatch(r"\w[\w.+-]*( [\w.+-]+)*", name) for name in study.conditions):
+        known["condition"] = {"Levels": {name: study.label(name) for name in study.conditions}}
+    scales = study.scales
+    if scales and all(scale.categories for scale in scales.values()):
+        meanings: dict[str, dict[str, str]] = {}
+        for criterion, scale in scales.items():
+            for level, label in zip(scale.levels, scale.bands, strict=True):
+                meanings.setdefault(str(level), {})[criterion] = label
+        known["score"] = {
+            "Levels": {
+                level: "; ".join(f"{label} ({criterion})" for criterion, label in own.items())
+                for level, own in meanings.items()
+            }
+        }
+    elif scales:
+        low, high = min(s.low for s in scales.values()), max(s.high for s in scales.values())
+        known["score"] = {"Description": f"The rating of the condition, from {low:g} to {high:g}."}
+    return known
+
+
+def _source_data(study: Study, labels: dict[str, str]) -> Files:
+    """The journals and frame logs, laid out as a results folder."""
+    files: Files = {}
+    for journal in study.journals:
+        if journal.path and journal.header.subject in labels:
+            home = journal.path.parent.resolve()
+            logs = [r.frame_log for r in journal.records if isinstance(r, Presentation)]
+            for path in (journal.path.resolve(), *((home / log).resolve() for log in logs if log)):
+                if path.is_file() and path.is_relative_to(home):
+                    name = path.relative_to(home).as_posix()
+                    files[f"sourcedata/sub-{journal.header.subject}/{name}"] = path
+    return files
+
+
+def _labels(names: Iterable[str]) -> dict[str, str]:
+    """For each name, a label of letters and digits that no other has, in any case."""
+    labels: dict[str, str] = {}
+    taken: set[str] = set()
+    for name in sorted(names, key=lambda name: not (name.isascii() and name.isalnum())):
+        stem = label = re.sub(r"[^A-Za-z0-9]", "", name)[:40] or "x"
+        number = 1
+        while label.casefold() in taken:
+            number += 1
+            label = f"{stem}x{number}"
+        taken.add(label.casefold())
+        labels[name] = label
+    return labels
+
+
+def _tsv(table: pd.DataFrame) -> bytes:
+    def on_one_line(cell: object) -> object:
+        return (" ".join(cell.split()) or None) if isinstance(cell, str) else cell
+
+    texts = table.select_dtypes(exclude="number")
+    lines = {name: column.astype(object).map(on_one_line) for name, column in texts.items()}
+    return delimited(table.assign(**lines), "\t", "n/a")
+
+
+def _json(content: dict[str, Any]) -> bytes:
+    return (json.dumps(content, indent=2, ensure_ascii=False) + "\n").encode()
