@@ -10,7 +10,7 @@ from stimuli.lines.generators import generators
 from stimuli.lines.ink import Ink
 from stimuli.lines.polylines import StereoLines
 from stimuli.lines.rivalry import Pieces, pieces, rivalry
-from stimuli.lines.screen import camera_of
+from stimuli.lines.screen import calm, camera_of
 from stimuli.lines.search import Search
 from stimuli.lines.solid import Solid
 from stimuli.lines.strokes import Stylist
@@ -18,19 +18,21 @@ from stimuli.lines.surface import Surface
 from stimuli.stimulus import Setup
 from stimuli.view import Floats, Lens, Pose, Stereo, View, eye_views
 
+SMOOTHING_PASSES = 3
+
 
 class Artist:
     """Draws lines over the eyes' images, whose depths must hold the same surface."""
 
     def __init__(self, setup: Setup, surface: Surface) -> None:
         self._setup, self._surface = setup, surface
-        self.solid = Solid(setup.ctx, setup.eyes, surface)
+        self.solid = Solid(setup, surface)
         self._ink = Ink(setup.ctx, setup.eyes)
         self._brushes: dict[str, tuple[Brush, moderngl.Texture]] = {}
         self._searches: dict[int, Search] = {}
 
     def prepare(self, drawing: DrawingSettings, pose: Pose, lens: Lens, placements: Floats) -> None:
-        """Load what a way of drawing needs, then use it, as Numba and drivers compile on first use."""
+        """Load what a way of drawing needs, and use it: Numba and drivers compile on first use."""
         setup = self._setup
         if drawing.stroke not in self._brushes:
             brush = load_brush(drawing.stroke, setup.folder)
@@ -55,7 +57,10 @@ class Artist:
     def draw(self, left: View, right: View, placements: Floats) -> None:
         size = self._setup.eyes.size
         self.cameras = camera_of(left, placements, size), camera_of(right, placements, size)
-        self.strokes = self._stylist.strokes(self._lines(left, right, placements), *self.cameras)
+        lines = self._lines(left, right, placements)
+        for seen in (lines.left, lines.right) * SMOOTHING_PASSES:
+            calm(*seen, self.cameras[0])
+        self.strokes = self._stylist.strokes(lines, *self.cameras)
         for eye in range(2):
             self._ink.draw(eye, self.strokes[eye], self.cameras[eye], self._brush, self._texture)
 

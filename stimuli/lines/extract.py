@@ -8,6 +8,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stimuli.lines.polylines import (
     COLUMNS,
@@ -41,8 +42,7 @@ from stimuli.lines.surface import (
 )
 from stimuli.view import Floats
 
-FADE = 1.5
-"""A suggestive contour reaches full strength this many thresholds above the threshold."""
+TESTED = 4
 
 
 class Sight(NamedTuple):
@@ -61,9 +61,8 @@ class Sight(NamedTuple):
 
 def extract(surface: Surface, eyes: Floats, suggestive: bool = True) -> Sight:
     fields = _fields(surface.vertices, eyes)
-    points, joined, hosts, segments = _trace(
-        surface.vertices, surface.faces, surface.across, eyes, fields, suggestive
-    )
+    found = _scan(surface.vertices, surface.faces, eyes, fields, suggestive)
+    points, joined, hosts, segments = _trace(*surface[:3], fields, *found)
     return Sight(Lines(points, joined), eyes, fields, hosts, segments)
 
 
@@ -92,7 +91,7 @@ def _fields(vertices: Table, eyes: Floats) -> Floats:
 
 
 @inner
-def suggestion(vertices: Table, vertex: int, eyes: Floats) -> tuple[float, float]:
+def _suggestion(vertices: Table, vertex: int, eyes: Floats) -> tuple[float, float]:
     """How far radial curvature's derivative is above the threshold, in thresholds, and cos(theta).
 
     The first comes multiplied by the second, which keeps it finite on the contour.
@@ -127,11 +126,11 @@ def _put(
     vertices: Table,
     faces: Indices,
     fields: Floats,
-    eyes: Floats,
+    tests: Floats,
     kind: int,
     edge: int,
 ) -> tuple[float, float]:
-    """Write the point where a field is zero on a half-edge, and give its `suggestion`."""
+    """Write the point where a field is zero on a half-edge, and give its `_suggestion`."""
     a, b = faces[edge // 3, edge % 3], faces[edge // 3, (edge + 1) % 3]
     share = fields[a, kind] / (fields[a, kind] - fields[b, kind])
     for column in range(6):
@@ -143,15 +142,18 @@ def _put(
     points[row, STRENGTH], points[row, PART], points[row, KIND] = 1.0, vertices[a, OWNER], kind
     if kind == CONTOUR:
         return 1.0, 1.0
-    (excess, cosine), far = suggestion(vertices, a, eyes), suggestion(vertices, b, eyes)
-    return excess + share * (far[0] - excess), cosine + share * (far[1] - cosine)
+    excess, cosine = tests[a, 0], tests[a, 1]
+    return excess + share * (tests[b, 0] - excess), cosine + share * (tests[b, 1] - cosine)
 
 
 @inner
 def _trim(
     points: Floats, row: int, start: tuple[float, float], end: tuple[float, float]
 ) -> tuple[float, float]:
-    """Cut a suggestive contour's segment to the shares of it where both tests are positive."""
+    """Cut a suggestive contour's segment to the shares of it where both tests are positive.
+
+    Its strength rises from the threshold, and is full at twice the threshold.
+    """
     low, high = 0.0, 1.0
     for test in range(2):
         a, b = start[test], end[test]
@@ -165,28 +167,52 @@ def _trim(
     for i, share in enumerate((low, high)):
         excess = start[0] + share * (end[0] - start[0])
         cosine = start[1] + share * (end[1] - start[1])
-        points[row + i, STRENGTH] = min(max(excess / (FADE * max(cosine, 1e-6)), 0.0), 1.0)
+        points[row + i, STRENGTH] = min(max(excess / max(cosine, 1e-6), 0.0), 1.0)
     return low, high
 
 
 @compiled
-def _trace(
-    vertices: Table, faces: Indices, across: Indices, eyes: Floats, fields: Floats, suggestive: bool
-) -> tuple[Floats, Bools, Indices, Indices]:
-    """Follow each zero set from face to face, with the positive side always on the same hand."""
+def _scan(
+    vertices: Table, faces: Indices, eyes: Floats, fields: Floats, suggestive: bool
+) -> tuple[Indices, NDArray[np.uint8], Floats]:
+    """The faces with a line, a bit for each kind in each face, and their vertices' `_suggestion`."""
     signs = np.empty(len(vertices), np.uint8)
     for vertex in range(len(vertices)):
         signs[vertex] = (fields[vertex, CONTOUR] > 0) + 2 * (fields[vertex, SUGGESTIVE] > 0)
-    pending = np.empty(len(faces), np.uint8)  # A bit for each kind of line in the face.
-    crossed = np.empty(len(faces) + 1, np.int32)
+    kinds, crossed = np.empty(len(faces), np.uint8), np.empty(len(faces) + 1, np.int32)
     count = 0
     for face in range(len(faces)):
-        a, b, c = signs[faces[face, 0]], signs[faces[face, 1]], signs[faces[face, 2]]
+        a = signs[np.uint32(faces[face, 0])]  # Unsigned indices need no test for wrapping round.
+        b, c = signs[np.uint32(faces[face, 1])], signs[np.uint32(faces[face, 2])]
         wanted = 1 + 2 * ((a | b | c) & suggestive)  # Suggestive contours face the eye.
-        pending[face] = ((a ^ b) | (a ^ c)) & wanted
+        kinds[face] = ((a ^ b) | (a ^ c)) & wanted
         crossed[count] = face
-        count += pending[face] != 0
+        count += kinds[face] != 0
+    tests = np.empty((len(vertices), 2))
+    for i in range(count):
+        face, passed = crossed[i], False
+        for corner in range(3 * (kinds[face] >> SUGGESTIVE)):
+            vertex = faces[face, corner]
+            if signs[vertex] != TESTED:
+                tests[vertex, 0], tests[vertex, 1] = _suggestion(vertices, vertex, eyes)
+                signs[vertex] = TESTED
+            passed |= tests[vertex, 0] > 0
+        kinds[face] &= 1 + 2 * passed
+    return crossed[:count], kinds, tests
 
+
+@compiled
+def _trace(
+    vertices: Table,
+    faces: Indices,
+    across: Indices,
+    fields: Floats,
+    crossed: Indices,
+    pending: NDArray[np.uint8],
+    tests: Floats,
+) -> tuple[Floats, Bools, Indices, Indices]:
+    """Follow each zero set from face to face, with the positive side always on the same hand."""
+    count = len(crossed)
     points = np.empty((4 * count + 2, COLUMNS))
     joined = np.empty(len(points), np.bool_)
     hosts = np.empty(len(points), np.int32)
@@ -211,9 +237,9 @@ def _trace(
                     start = end
                 else:
                     edge = _crossing(faces, fields, kind, face, False)
-                    start = _put(points, row, vertices, faces, fields, eyes, kind, edge)
+                    start = _put(points, row, vertices, faces, fields, tests, kind, edge)
                 edge = _crossing(faces, fields, kind, face, True)
-                end = _put(points, row + 1, vertices, faces, fields, eyes, kind, edge)
+                end = _put(points, row + 1, vertices, faces, fields, tests, kind, edge)
                 low, high = _trim(points, row, start, end) if kind else (0.0, 1.0)
                 if low < high:
                     joined[row], joined[row + 1] = True, False

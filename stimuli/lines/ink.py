@@ -50,7 +50,7 @@ class Ink:
         self._buffers = [ctx.buffer(reserve=4096, dynamic=True) for _ in range(2)]
         layout = "2f 3f 3f 4f", "position", "outer_probe", "inner_probe", "mark"
         self._arrays = [ctx.vertex_array(self._program, [(b, *layout)]) for b in self._buffers]
-        self._nearest = ctx.sampler(filter=(moderngl.NEAREST, moderngl.NEAREST), compare_func="")
+        self._compare = ctx.sampler(repeat_x=False, repeat_y=False, compare_func="<=")
 
     def texture(self, brush: Brush) -> moderngl.Texture:
         # Ink is judged by eye, so it is stored as the light that it takes from white paper.
@@ -76,10 +76,10 @@ class Ink:
         self._ctx.enable_only(moderngl.BLEND)
         self._ctx.blend_func = moderngl.DEFAULT_BLENDING
         self._eyes.depths[eye].use(0)
-        self._nearest.use(0)
+        self._compare.use(0)
         texture.use(1)
         self._arrays[eye].render(moderngl.TRIANGLE_STRIP, len(ribbons))
-        self._nearest.clear(0)
+        self._compare.clear(0)
         self._ctx.disable(moderngl.BLEND)
 
 
@@ -93,7 +93,7 @@ def probes(points: Floats, camera: Camera) -> Floats:
         pixel = camera.pixel / camera.focal
         lift = LIFT * pixel * homogeneous(camera, part, (x, y, z))[2] / camera.scales[part]
         for side in range(2):
-            height = -lift if side else lift + 1.5 * points[i, SLACK]
+            height = -lift if side else lift + 3 * points[i, SLACK]
             height /= math.sqrt(dot(normal, normal) + 1e-12)
             lifted = x + height * normal[0], y + height * normal[1], z + height * normal[2]
             across, up, depth = homogeneous(camera, part, lifted)

@@ -16,10 +16,10 @@ Longs = NDArray[np.int64]
 
 SHARP = math.cos(math.radians(75))
 ALIGNED = math.cos(math.radians(45))
-GAP, OVERLAP, SIDESTEP, DEPTH_STEP = 4.0, 2.0, 1.0, 30.0
+GAP, OVERLAP, SIDESTEP, DEPTH_STEP = 6.0, 2.0, 1.0, 30.0
 """In points: how far a start may lie ahead of an end, behind it, beside it and in depth."""
 
-CELL = 6.0
+CELL = GAP
 BUCKETS = 128
 
 
@@ -74,7 +74,7 @@ def link(spots: Floats, others: Floats, joined: Bools) -> tuple[Longs, Bools, Bo
                 option = heads[bucket(spots[end, 0], spots[end, 1], neighbour)]
                 while option >= 0:
                     if before[option] < 0:
-                        cost = max(_cost(spots, end, starts[option]), 0.0)
+                        cost = _cost(spots, end, starts[option])
                         if cost < least and _cost(others, end, starts[option]) < math.inf:
                             best, least = option, cost
                     option = following[option]
@@ -127,7 +127,8 @@ def _cost(spots: Floats, end: int, start: int) -> float:
 
 @inner
 def _behind(spots: Floats, order: Longs, size: int, row: int) -> bool:
-    """Whether a point fails to lead on from the last one of a stroke."""
+    """Whether a point overlaps the end of a stroke, instead of leading on from it."""
     last = order[size - 1]
     x, y = direction(spots, order[size - 2], last)
-    return bool(x * (spots[row, 0] - spots[last, 0]) + y * (spots[row, 1] - spots[last, 1]) < 1e-6)
+    dx, dy = spots[row, 0] - spots[last, 0], spots[row, 1] - spots[last, 1]
+    return bool(x * dx + y * dy < 1e-6 and dx * dx + dy * dy < (2 * OVERLAP) ** 2)

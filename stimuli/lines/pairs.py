@@ -4,6 +4,7 @@ import numpy as np
 
 from stimuli.lines.extract import Sight
 from stimuli.lines.polylines import (
+    KIND,
     PART,
     POSITION,
     STRENGTH,
@@ -42,8 +43,11 @@ def pair(surface: Surface, left: Sight, right: Sight) -> StereoLines:
     places = _pair(ground, left.lines.joined, right.lines.joined)
     on_left, on_right, joined = np.ascontiguousarray(places.T)
     both = left.lines.at(on_left, joined > 0), right.lines.at(on_right, joined > 0)
-    strength = np.minimum(both[0].points[:, STRENGTH], both[1].points[:, STRENGTH])
-    both[0].points[:, STRENGTH] = both[1].points[:, STRENGTH] = strength
+    # A contour that hands over to a faint suggestive contour must not leave a gap in the outline.
+    one, other = both[0].points, both[1].points
+    weaker = np.minimum(one[:, STRENGTH], other[:, STRENGTH])
+    strength = np.where(one[:, KIND] == other[:, KIND], weaker, 1.0)
+    one[:, STRENGTH] = other[:, STRENGTH] = strength
     return StereoLines(*both, paired=True)
 
 

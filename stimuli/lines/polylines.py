@@ -1,10 +1,13 @@
 """Lines as runs of points, which every stage takes and gives."""
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from stimuli.view import Floats
@@ -26,13 +29,25 @@ CONTOUR, SUGGESTIVE, EDGE = range(3)
 """The kinds of line. Edges are creases and boundaries."""
 
 
+_SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+
+
 def compiled(function: Function) -> Function:
+    # Numba's cache does not notice a change to a function in another file that this one calls.
+    function.__qualname__ += f"_{_SOURCES:x}"
     return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
 
 
-def inner(function: Function) -> Function:
-    """Compile a function that makes no arrays, without the cost of counting references to them."""
-    return cast(Function, numba.njit(cache=True, error_model="numpy", _nrt=False)(function))
+def inner(function: Function, small: bool = True) -> Function:
+    """A part of compiled functions. It makes no arrays, so it need not count references to them."""
+    return cast(
+        Function, register_jitable(error_model="numpy", _nrt=False, forceinline=small)(function)
+    )
+
+
+def subroutine(function: Function) -> Function:
+    """An inner function that is too long to be copied into each of its callers."""
+    return inner(function, small=False)
 
 
 class Lines(NamedTuple):

@@ -11,14 +11,18 @@ import numpy as np
 
 from stimuli.gl import Size
 from stimuli.lines.polylines import (
+    KIND,
     PART,
     POSITION,
     STRENGTH,
+    SUGGESTIVE,
     Bools,
     Lines,
     Vector,
     compiled,
+    dot,
     inner,
+    minus,
     vector,
 )
 from stimuli.view import Floats, View
@@ -82,6 +86,19 @@ def project(points: Floats, camera: Camera) -> Floats:
         spots[i, 0], spots[i, 1] = x / depth, y / depth
         spots[i, 2] = camera.focal * math.log(np.float32(depth))
     return spots
+
+
+@compiled
+def calm(points: Floats, joined: Bools, camera: Camera) -> None:
+    """Smooth finely cut suggestive contours in place, as they show every flaw of a mesh."""
+    for i in range(1, len(points)):
+        if joined[i - 1] and joined[i] and points[i, KIND] == SUGGESTIVE:
+            before, after = vector(points, i - 1, POSITION), vector(points, i + 1, POSITION)
+            chord = minus(after, before)
+            view = minus(vector(camera.eyes, int(points[i, PART]), 0), before)
+            if dot(chord, chord) * camera.focal**2 < LONGEST**2 * dot(view, view):
+                for axis in range(3):
+                    points[i, axis] = (before[axis] + 2 * points[i, axis] + after[axis]) / 4
 
 
 def sample(

@@ -4,8 +4,9 @@ import moderngl
 import numpy as np
 
 from protocols.names import Shading
-from stimuli.gl import Eyes, shader
+from stimuli.gl import shader
 from stimuli.lines.surface import OWNER, Surface
+from stimuli.stimulus import Setup
 from stimuli.view import Floats, View
 
 PAPER = 0.9
@@ -14,8 +15,10 @@ SAMPLES = 4
 
 
 class Solid:
-    def __init__(self, ctx: moderngl.Context, eyes: Eyes, surface: Surface) -> None:
+    def __init__(self, setup: Setup, surface: Surface) -> None:
+        ctx, eyes = setup.ctx, setup.eyes
         self._ctx, self._eyes, self._closed = ctx, eyes, surface.closed
+        self._samples = 0 if setup.content.quality == "low" else min(SAMPLES, ctx.max_samples)
         self._vertices = ctx.buffer(surface.vertices[:, :6].tobytes())
         self._faces = ctx.buffer(surface.faces.tobytes())
         owners = surface.vertices[surface.faces[:, 0], OWNER].astype(int)
@@ -37,8 +40,8 @@ class Solid:
         shaded = way in ("lit", "toon")
         layout = ("3f 3f", "position", "normal") if shaded else ("3f 3x4", "position")
         self._arrays[way] = ctx.vertex_array(program, [(self._vertices, *layout)], self._faces)
-        if shaded and not self._smooth:
-            samples = min(SAMPLES, ctx.max_samples)
+        if shaded and self._samples and not self._smooth:
+            samples = self._samples
             self._smooth = ctx.framebuffer(
                 ctx.renderbuffer(size, 4, samples, dtype="f2"),
                 ctx.depth_renderbuffer(size, samples),
@@ -63,12 +66,14 @@ class Solid:
             self.clear(eye)
             self.draw_depth(eye, view, placements)
             return
-        assert self._smooth
-        self._smooth.use()
-        self._smooth.clear(PAPER, PAPER, PAPER, 1.0)
+        image = (self._eyes.left, self._eyes.right)[eye]
+        target = self._smooth or image
+        target.use()
+        target.clear(PAPER, PAPER, PAPER, 1.0)
         self._ctx.enable_only(moderngl.DEPTH_TEST)
         self._render(shading, view, placements)
-        self._ctx.copy_framebuffer((self._eyes.left, self._eyes.right)[eye], self._smooth)
+        if self._smooth:
+            self._ctx.copy_framebuffer(image, self._smooth)
 
     def _render(self, way: str, view: View, placements: Floats) -> None:
         array, first = self._arrays[way], 0

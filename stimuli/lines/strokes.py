@@ -7,7 +7,6 @@ import numpy as np
 
 from stimuli.lines.linking import Longs, bucket, direction, grid, link
 from stimuli.lines.polylines import (
-    EDGE,
     KIND,
     STRENGTH,
     Bools,
@@ -22,8 +21,8 @@ from stimuli.view import Floats
 COORDINATE, TO_END, OPACITY = range(3)
 """The columns of a stroke's marks. The first two are in points."""
 
-SPECK = 1.0, 6.0
-"""A view-dependent stroke fades in between these lengths, in points."""
+FULL_GROWN = 3.0, 8.0, 1e-9
+"""For each kind of line, the length in points up to which a stroke is faint, as specks would be."""
 RELAXATION = 0.1
 """The share of a texture's stretch that is passed to the neighbouring points in each frame."""
 
@@ -88,20 +87,20 @@ def _carry(known: Floats, left: Floats, marks: Floats, right: Floats, sources: F
 @compiled
 def _measure(spots: Floats, points: Floats, joined: Bools, looped: Bools) -> Floats:
     marks = np.empty((len(spots), 3))
-    first, length, fixed = 0, 0.0, False
+    first, length, grown = 0, 0.0, math.inf
     for i in range(len(spots)):
         marks[i, COORDINATE] = length
-        fixed |= points[i, KIND] == EDGE
+        grown = min(grown, FULL_GROWN[round(points[i, KIND])])
         if joined[i]:
             dx, dy = spots[i + 1, 0] - spots[i, 0], spots[i + 1, 1] - spots[i, 1]
             length += math.sqrt(dx * dx + dy * dy)
             continue
-        fade = 1.0 if fixed else min(max((length - SPECK[0]) / (SPECK[1] - SPECK[0]), 0.0), 1.0)
+        fade = min(length / grown, 1.0) ** 2
         for j in range(first, i + 1):
             along = marks[j, COORDINATE]
             marks[j, TO_END] = length if looped[j] else min(along, length - along)
             marks[j, OPACITY] = fade * points[j, STRENGTH]
-        first, length, fixed = i + 1, 0.0, False
+        first, length, grown = i + 1, 0.0, math.inf
     return marks
 
 
@@ -137,7 +136,7 @@ def _recall(
     return votes
 
 
-@inner
+@compiled
 def _settle(marks: Floats, joined: Bools, votes: Floats, period: float) -> None:
     """Move each coordinate from the length along its stroke to where it was in the last frame.
 

@@ -38,6 +38,7 @@ def patches(vertices: Floats, faces: Ints) -> Patches:
     """Weld, clean, orient and split a mesh whose bounding radius is one."""
     vertices, faces = _weld(vertices, faces)
     faces = _orient(vertices, _clean(vertices, faces))
+    faces = faces[KDTree(vertices[faces].mean(axis=1)).indices]  # Neighbours share the caches.
     twin = _twins(faces)
     normals = np.repeat(_face_normals(vertices, faces, twin), 3, axis=0)
     ends = _ends(faces)

@@ -23,6 +23,7 @@ from stimuli.lines.polylines import (
     inner,
     minus,
     mix,
+    subroutine,
     vector,
 )
 from stimuli.lines.surface import Indices, Table
@@ -30,7 +31,9 @@ from stimuli.view import Floats
 
 NONE = -1.0
 LONGEST_WALK = 400
-"""In faces, as are the next two."""
+"""In faces, as are the next three."""
+NOISE_REACH = 4
+"""How far past a fold in t* a contour may come to rest, if the fold is only roughness."""
 FOLD_REACH = 2
 """How far from a fold in t* the curvature may put the suggestive contour that takes over."""
 BIRTH_REACH = 12
@@ -66,7 +69,7 @@ class Cut(NamedTuple):
 Quadratic = tuple[float, float, float]
 
 
-@inner
+@subroutine
 def partner(ground: Ground, row: int, share: float) -> float:
     """Where a point of a left segment slides to, as a fractional index of right points, or NONE."""
     points, part = ground.left_points, int(ground.left_points[row, PART])
@@ -96,7 +99,7 @@ def position(points: Floats, place: float) -> Vector:
     return mix(vector(points, row, POSITION), vector(points, row + 1, POSITION), place - row)
 
 
-@inner
+@subroutine
 def _slide(ground: Ground, cut: Cut, face: int, kind: int) -> float:
     behind, ahead = _edge(ground, cut, face, False), _edge(ground, cut, face, True)
     if ahead < 0:
@@ -107,6 +110,9 @@ def _slide(ground: Ground, cut: Cut, face: int, kind: int) -> float:
     sign = 1.0 if start > 0 else -1.0
     face, time = _follow(ground, cut, face, kind, sign, 0.0)
     if kind == CONTOUR and time < 1:
+        found = _step_over(ground, cut, face, sign)
+        if found != NONE:
+            return found
         kind = SUGGESTIVE
         face = _seek(ground, cut, face, kind, sign, time, FOLD_REACH)
         if face < 0:
@@ -117,6 +123,21 @@ def _slide(ground: Ground, cut: Cut, face: int, kind: int) -> float:
         face = _seek(ground, cut, face, CONTOUR, sign, 1.0, BIRTH_REACH)
         return _locate(ground, cut, face, CONTOUR) if face >= 0 else NONE
     return found
+
+
+@inner
+def _step_over(ground: Ground, cut: Cut, face: int, sign: float) -> float:
+    """The right eye's contour just beyond a fold that is too narrow for the mesh to resolve."""
+    forward = _at(_field(ground, cut, _edge(ground, cut, face, True), CONTOUR), 1.0) * sign < 0
+    for _ in range(NOISE_REACH + 1):
+        edge = _edge(ground, cut, face, forward)
+        field = _field(ground, cut, edge, CONTOUR)
+        if (_at(field, 1.0) * sign > 0) == forward:
+            return _locate(ground, cut, face, CONTOUR)
+        face = ground.across[edge] // 3
+        if face < 0 or (field[0] * sign > 0) != forward:  # Another left contour comes first.
+            break
+    return NONE
 
 
 @inner
@@ -146,7 +167,7 @@ def _follow(
     return face, time
 
 
-@inner
+@subroutine
 def _seek(
     ground: Ground, cut: Cut, face: int, kind: int, sign: float, time: float, reach: int
 ) -> int:

@@ -9,48 +9,67 @@ from scipy.interpolate import CubicSpline
 from stimuli.lines.models.clay import Clay
 
 SIDES = (-1, 1)
+ARC = np.linspace(-1.3, 1.3, 7)
+"""The angles, in radians, at which a fold passes round a limb."""
 
 
 def elephant() -> trimesh.Trimesh:
-    clay = Clay((-1.05, -0.08, -1.3), (1.05, 1.95, 1.85), 0.0165)
-    clay.blob((0, 1.0, -0.2), (0.5, 0.5, 0.72), 0.1)
-    clay.blob((0, 1.1, 0.22), (0.42, 0.46, 0.4), 0.15)
-    clay.blob((0, 1.04, -0.6), (0.43, 0.45, 0.38), 0.15)
+    clay = Clay((-1.05, -0.08, -1.2), (1.05, 1.95, 1.7), 0.0165)
+    clay.blob((0, 0.95, -0.15), (0.48, 0.47, 0.64), 0.1)
+    clay.blob((0, 1.06, 0.22), (0.4, 0.44, 0.38), 0.15)
+    clay.blob((0, 0.99, -0.5), (0.41, 0.42, 0.36), 0.15)
     for x in SIDES:
-        for hip, knee, foot in ((0.24, 0.29 + 0.07 * x, 0.28 + 0.11 * x), (-0.62, -0.6, -0.68)):
-            foot -= 0.1 * x * (hip < 0)
-            clay.blob((0.28 * x, 0.9, hip), (0.22, 0.38, 0.26), 0.06)
-            leg = [(0.27 * x, 0.8, hip, 0.2), (0.28 * x, 0.42, knee, 0.16)]
-            clay.limb([*leg, (0.28 * x, 0.16, foot, 0.155)], 0.06)
-            clay.blob((0.28 * x, 0.04, foot + 0.01), (0.185, 0.17, 0.195), 0.08)
-            for height, tilt in ((0.37, 8), (0.46, -6)):
-                clay.blob(
-                    (0.28 * x, height, knee + 0.01), (0.172, 0.065, 0.178), 0.02, (tilt, 0, 0)
-                )
-            for angle in (-0.65, 0, 0.65):
-                toe = 0.28 * x + 0.16 * math.sin(angle), 0.04, foot + 0.175 * math.cos(angle)
-                clay.blob(toe, (0.052, 0.07, 0.052), 0.012)
-    clay.limb([(0, 1.25, -0.9, 0.06), (0.02, 1.05, -1.08, 0.038), (0.08, 0.7, -1.1, 0.03)], 0.05)
-    clay.blob((0.09, 0.6, -1.1), (0.055, 0.12, 0.055), 0.04)
+        _leg(clay, 0.27 * x, 0.24, 0.29 + 0.07 * x, 0.28 + 0.11 * x)
+        _leg(clay, 0.27 * x, -0.52, -0.5 - 0.04 * x, -0.58 - 0.1 * x)
+        for z, bow in ((-0.02, -0.05), (-0.13, -0.03), (-0.27, 0.04)):
+            flank = [(0.42 * x, 1.2, z), (0.5 * x, 0.95, z + bow), (0.38 * x, 0.65, z)]
+            clay.fold(flank, 0.034, 0.026)
+    clay.limb([(0, 1.2, -0.78, 0.06), (0.02, 1.02, -0.96, 0.04), (0.08, 0.7, -1, 0.034)], 0.05)
+    clay.blob((0.09, 0.6, -1), (0.06, 0.12, 0.06), 0.04)
 
-    clay.blob((0, 1.3, 0.7), (0.32, 0.36, 0.34), 0.07)
-    trunk = [(1.24, 0.88, 0.2), (1.0, 1.09, 0.145), (0.76, 1.22, 0.115), (0.68, 1.45, 0.095)]
-    trunk += [(0.85, 1.63, 0.08), (1.08, 1.62, 0.068), (1.2, 1.66, 0.07)]
-    clay.limb([(0, *knot) for knot in trunk], 0.09, rings=(0.115, 0.022))
-    clay.blob((0, 1.26, 1.68), 0.035, 0.02, carve=True)
-    clay.blob((0, 0.96, 0.8), (0.11, 0.07, 0.16), 0.03, (30, 0, 0))
+    clay.blob((0, 1.3, 0.7), (0.33, 0.37, 0.35), 0.05)
+    trunk = [(1.24, 0.88, 0.2), (1.0, 1.08, 0.15), (0.76, 1.16, 0.122), (0.66, 1.35, 0.102)]
+    trunk += [(0.8, 1.52, 0.088), (1.0, 1.5, 0.076), (1.12, 1.53, 0.078)]
+    clay.limb([(0, *knot) for knot in trunk], 0.09)
+    clay.blob((0, 1.19, 1.55), 0.045, 0.03, carve=True)
+    clay.blob((0, 0.94, 0.8), (0.11, 0.07, 0.17), 0.03, (30, 0, 0))
+    for y, z, size in (
+        (1.3, 0.95, 0.16),
+        (1.19, 0.99, 0.17),
+        (1.08, 1.05, 0.16),
+        (0.97, 1.1, 0.14),
+    ):
+        ring = [(size * math.sin(a), y + 0.06 * math.cos(a), z + size * math.cos(a)) for a in ARC]
+        clay.fold(ring, 0.028, 0.024)
+    for y, z, angle in ((0.86, 1.12, 0.3), (0.75, 1.17, 0.6), (0.66, 1.3, 1.4), (0.73, 1.47, 2.4)):
+        up, on = 0.11 * math.sin(angle), 0.11 * math.cos(angle)
+        ring = [(0.11 * math.sin(a), y + up * math.cos(a), z + on * math.cos(a)) for a in 1.6 * ARC]
+        clay.fold(ring, 0.026, 0.02)
     for x in SIDES:
-        clay.blob((0.11 * x, 1.5, 0.76), 0.18, 0.08)
-        clay.blob((0.17 * x, 1.1, 0.88), (0.09, 0.15, 0.1), 0.05, (-30, 0, 0))
-        tusk = [(0.18 * x, 1.03, 0.92, 0.052), (0.26 * x, 0.87, 1.1, 0.045)]
-        clay.limb([*tusk, (0.3 * x, 0.92, 1.36, 0.024)], 0.012)
-        clay.blob((0.27 * x, 1.34, 0.91), 0.065, 0.04, carve=True)
-        clay.blob((0.228 * x, 1.335, 0.875), 0.056, 0.008)
-        brow = [(0.17 * x, 1.39, 0.96, 0.02), (0.235 * x, 1.42, 0.89, 0.03)]
-        clay.limb([*brow, (0.28 * x, 1.37, 0.8, 0.02)], 0.03)
+        clay.blob((0.11 * x, 1.52, 0.76), 0.18, 0.06)
+        clay.blob((0.18 * x, 1.08, 0.88), (0.1, 0.14, 0.11), 0.04, (-30, 0, 0))
+        tusk = [(0.19 * x, 1.02, 0.92, 0.056), (0.27 * x, 0.86, 1.06, 0.05)]
+        clay.limb([*tusk, (0.33 * x, 0.9, 1.3, 0.03)], 0.012)
+        clay.blob((0.26 * x, 1.35, 0.9), 0.092, 0.04, carve=True)
+        clay.blob((0.225 * x, 1.345, 0.87), 0.068, 0.005)
+        brow = [(0.16 * x, 1.42, 0.97, 0.02), (0.235 * x, 1.46, 0.89, 0.036)]
+        clay.limb([*brow, (0.3 * x, 1.4, 0.78, 0.02)], 0.03)
         _ear(clay, x)
-    clay.floor(0.0, 0.05)
+    clay.floor(0.0, 0.06)
     return clay.mesh(0.0232)
+
+
+def _leg(clay: Clay, x: float, hip: float, knee: float, foot: float) -> None:
+    """`hip`, `knee` and `foot` are how far forward each is."""
+    clay.blob((1.1 * x, 0.85, hip), (0.22, 0.36, 0.25), 0.04)
+    clay.limb([(x, 0.75, hip, 0.2), (x, 0.4, knee, 0.17), (x, 0.16, foot, 0.16)], 0.06)
+    clay.blob((x, 0.04, foot + 0.01), (0.19, 0.17, 0.2), 0.08)
+    for height, start, sag in ((0.3, -1, -0.03), (0.39, 0.5, 0.0), (0.48, -0.4, 0.03)):
+        ring = np.c_[np.sin(start + 1.9 * ARC), sag / 0.17 * np.cos(ARC), np.cos(start + 1.9 * ARC)]
+        clay.fold((x, height, knee) + 0.17 * ring, 0.028, 0.024)
+    for angle in (-0.7, 0, 0.7):
+        toe = x + 0.175 * math.sin(angle), 0.04, foot + 0.19 * math.cos(angle)
+        clay.blob(toe, (0.058, 0.08, 0.058), 0.005)
 
 
 def _ear(clay: Clay, x: int) -> None:
@@ -59,11 +78,11 @@ def _ear(clay: Clay, x: int) -> None:
     rim += [(0.76, 1.1, 0.42), (0.6, 0.88, 0.55), (0.42, 0.96, 0.6), (0.27, 1.16, 0.64)]
     shares = np.linspace(0, 1, 56)
     edge = CubicSpline(np.linspace(0, 1, len(rim)), np.multiply(rim, (x, 1, 1)))(shares)
-    edge[:, 2] += 0.03 * np.sin(shares * 32) * np.sin(shares * math.pi)
+    edge[:, 2] += 0.04 * np.sin(shares * 32) * np.sin(shares * math.pi)
     root = np.array([0.25 * x, 1.34, 0.58])
     for tip in edge:
         clay.limb([(*root, 0.032), (*(root + tip) / 2 - (0, 0, 0.04), 0.03), (*tip, 0.026)], 0.02)
-    clay.limb(np.c_[edge, np.interp(shares, (0, 0.4, 1), (0.055, 0.036, 0.03))], 0.02)
+    clay.limb(np.c_[edge, np.interp(shares, (0, 0.4, 1), (0.06, 0.042, 0.036))], 0.02)
 
 
 def octopus() -> trimesh.Trimesh:
@@ -76,23 +95,26 @@ def octopus() -> trimesh.Trimesh:
         height = np.array([0.55, 0.3, 0.1, 0.06, 0.2, 0.44, 0.54, 0.44, 0.35])
         height += lift * np.array([0, 0, 0.15, 0.6, 1, 1, 1, 1, 1])
         angle = heading + (-1) ** (arm // 3) * np.array([0, 0, -1, 0, 2, 3.4, 4, 3.8, 3.4]) / 14
-        radius = np.array([0.17, 0.14, 0.115, 0.095, 0.076, 0.06, 0.047, 0.036, 0.028])
+        radius = np.array([0.17, 0.14, 0.115, 0.095, 0.076, 0.06, 0.048, 0.04, 0.034])
         knots = np.c_[reach * np.sin(angle), height, reach * np.cos(angle), radius]
         clay.limb(knots, 0.06)
         spline = CubicSpline(np.arange(9), knots)
-        for place in np.arange(2.7, 6.2, 0.5):
+        for place in np.arange(2.6, 5.6, 0.48):
             out = np.cross((math.cos(heading), 0, -math.sin(heading)), spline(place, 1)[:3])
             centre, size = spline(place)[:3], spline(place)[3]
-            clay.blob(centre + 0.85 * size * out / np.linalg.norm(out), 0.5 * size, 0.015)
+            clay.blob(centre + size * out / np.linalg.norm(out), 0.022 + 0.3 * size, 0.008)
     for x in SIDES:
-        clay.blob((0.2 * x, 0.86, 0.23), 0.155, 0.05)
-        clay.blob((0.26 * x, 0.86, 0.35), (0.11, 0.09, 0.1), 0.03, carve=True)
-        clay.blob((0.22 * x, 0.86, 0.27), 0.11, 0.008)
-        clay.blob((0.27 * x, 0.86, 0.375), (0.05, 0.028, 0.04), 0.012, carve=True)
-        for y, z in ((1.08, 0.29), (1.2, 0.265)):
-            fold = [(0.04 * x, y - 0.03, z - 0.02, 0.02), (0.18 * x, y + 0.01, z - 0.05, 0.036)]
-            clay.limb([*fold, (0.32 * x, y - 0.04, z - 0.17, 0.02)], 0.03)
-    smile = [(-0.14, 0.62, 0.32, 0.018), (0, 0.56, 0.345, 0.032), (0.14, 0.62, 0.32, 0.018)]
+        clay.blob((0.19 * x, 0.86, 0.22), 0.17, 0.04)
+        clay.blob((0.235 * x, 0.86, 0.33), (0.135, 0.125, 0.12), 0.04, carve=True)
+        clay.blob((0.215 * x, 0.86, 0.27), 0.11, 0.005)
+        clay.blob((0.255 * x, 0.86, 0.375), (0.055, 0.036, 0.05), 0.02, carve=True)
+    for y, z, size in ((1.13, -0.13, 0.42), (1.24, -0.15, 0.38), (1.35, -0.19, 0.3)):
+        clay.fold(
+            [(size * a / 1.3, y - 0.03 * a**2, z + 0.42 - 0.1 * a**2) for a in ARC], 0.032, 0.03
+        )
+    for y in (0.95, 1.1, 1.25):
+        clay.fold([(0.42 * math.sin(a), y, -0.24 - 0.42 * math.cos(a)) for a in ARC], 0.036, 0.03)
+    smile = [(-0.14, 0.62, 0.32, 0.018), (0, 0.55, 0.35, 0.042), (0.14, 0.62, 0.32, 0.018)]
     clay.limb(smile, 0.03, carve=True)
     return clay.mesh(0.025)
 
@@ -103,9 +125,9 @@ def duck() -> trimesh.Trimesh:
     clay.blob((0, 0.44, 0.38), (0.44, 0.42, 0.42), 0.15)
     clay.limb([(0, 0.6, 0.42, 0.26), (0, 0.9, 0.38, 0.2), (0, 1.15, 0.42, 0.21)], 0.07)
     clay.blob((0, 1.24, 0.46), (0.3, 0.32, 0.34), 0.06)
-    clay.blob((0, 1.15, 0.88), (0.17, 0.048, 0.27), 0.02, (4, 0, 0))
+    clay.blob((0, 1.15, 0.88), (0.17, 0.055, 0.27), 0.02, (4, 0, 0))
     clay.blob((0, 1.2, 0.76), (0.1, 0.08, 0.16), 0.06, (25, 0, 0))
-    clay.blob((0, 1.05, 0.82), (0.14, 0.04, 0.23), 0.015, (18, 0, 0))
+    clay.blob((0, 1.02, 0.8), (0.14, 0.048, 0.23), 0.015, (24, 0, 0))
     for feather in range(-2, 3):
         tip = 0.13 * feather, 0.88 - 0.025 * feather**2, -1.08 + 0.03 * feather**2, 0.04
         quill = [(0.06 * feather, 0.45, -0.55, 0.2), (0.1 * feather, 0.62, -0.88, 0.11)]
@@ -114,12 +136,20 @@ def duck() -> trimesh.Trimesh:
         clay.limb([(0, 1.5, z, 0.06), (0, 1.59, z - 0.06, 0.042), (0, 1.6, z - 0.16, 0.025)], 0.02)
     for x in SIDES:
         clay.blob((0.17 * x, 1.13, 0.56), 0.14, 0.05)
-        clay.blob((0.235 * x, 1.33, 0.66), 0.075, 0.04, carve=True)
-        clay.blob((0.19 * x, 1.32, 0.62), 0.072, 0.008)
-        clay.blob((0.47 * x, 0.5, 0.12), (0.15, 0.25, 0.34), 0.025, (0, 0, 15 * x))
+        clay.blob((0.22 * x, 1.33, 0.65), 0.1, 0.04, carve=True)
+        clay.blob((0.19 * x, 1.325, 0.62), 0.078, 0.005)
+        clay.blob((0.47 * x, 0.5, 0.14), (0.17, 0.25, 0.3), 0.02, (0, 0, 15 * x))
         for row in range(4):
-            y, out = 0.66 - 0.115 * row, 0.43 + 0.07 * row - 0.012 * row**2
-            feather = [(out * x, y - 0.02, 0.05, 0.075), ((out + 0.04) * x, y, -0.25, 0.08)]
-            clay.limb([*feather, ((out - 0.02) * x, y + 0.13, -0.7 + 0.09 * row, 0.032)], 0.015)
+            y, out = 0.72 - 0.15 * row, 0.43 + 0.085 * row - 0.018 * row**2
+            feather = [(out * x, 0.15 + 0.7 * y, 0.05, 0.07), ((out + 0.06) * x, y, -0.25, 0.078)]
+            clay.limb([*feather, ((out + 0.01) * x, y + 0.14, -0.7 + 0.08 * row, 0.036)], 0.008)
+    for x, y in ((-0.2, 0.55), (0, 0.55), (0.2, 0.55), (-0.1, 0.4), (0.1, 0.4), (0, 0.26)):
+        clay.fold(
+            [(x + 0.095 * math.sin(a), y - 0.07 * math.cos(a), 0.78) for a in ARC], 0.026, 0.026
+        )
+    for y in (0.86, 0.96):
+        clay.fold(
+            [(0.22 * math.sin(a), y, 0.39 + 0.22 * math.cos(a)) for a in 1.5 * ARC], 0.03, 0.022
+        )
     clay.floor(0.0, 0.08)
     return clay.mesh(0.022)

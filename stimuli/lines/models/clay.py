@@ -40,14 +40,8 @@ class Clay:
         distance = size * (size - 1) / np.linalg.norm(scaled / radii, axis=-1)
         self._merge(window, distance, blend, carve)
 
-    def limb(
-        self,
-        knots: ArrayLike,
-        blend: float,
-        rings: tuple[float, float] = (0, 0),
-        carve: bool = False,
-    ) -> None:
-        """A tube through knots of x, y, z and radius. `rings` are its folds' spacing and depth."""
+    def limb(self, knots: ArrayLike, blend: float, carve: bool = False) -> None:
+        """A tube through knots of x, y, z and radius."""
         knots = np.asarray(knots, float)
         along = np.r_[0, np.cumsum(np.linalg.norm(np.diff(knots[:, :3], axis=0), axis=1))]
         lengths = np.arange(0, along[-1], self._step / 2)
@@ -58,10 +52,19 @@ class Clay:
         )
         reach = radii.max() + blend + 4 * self._step
         distance, nearest = KDTree(spine, 32).query(places, distance_upper_bound=reach)
-        spacing, depth = rings
-        if depth:
-            radii = radii - depth * (1 - np.abs(np.sin(np.pi * lengths / spacing))) ** 2
         self._merge(window, np.minimum(distance - np.r_[radii, 0][nearest], 1), blend, carve)
+
+    def fold(self, knots: ArrayLike, width: float, depth: float) -> None:
+        """Press a furrow into the surface nearest to a curve. It dies away at both ends."""
+        knots, shares = np.asarray(knots, float), np.linspace(0, 1, 120)
+        curve = CubicSpline(np.linspace(0, 1, len(knots)), knots)(shares)
+        window, places = self._near(curve.min(axis=0), curve.max(axis=0), 3 * width)
+        field, corner = self._field[window], places[0, 0, 0]
+        on_grid = _snap(field, (curve - corner) / self._step, steps=12)
+        curve = gaussian_filter(corner + on_grid * self._step, (3, 0), mode="nearest")
+        distance, nearest = KDTree(curve, 32).query(places, distance_upper_bound=3 * width)
+        depths = np.r_[depth * np.sin(np.pi * shares) ** 0.6, 0]
+        field += depths[nearest] * np.exp(-((distance / width) ** 2))
 
     def floor(self, height: float, blend: float) -> None:
         """Cut the shape off flat below a height."""
@@ -70,20 +73,19 @@ class Clay:
 
     def mesh(self, spacing: float) -> trimesh.Trimesh:
         """The surface, with vertices about `spacing` apart."""
-        field = gaussian_filter(self._field, 0.9, mode="nearest")
+        field = gaussian_filter(self._field, 0.7, mode="nearest")
         ratio = spacing / self._step
         coarse = np.indices(((np.array(field.shape) - 1) / ratio).astype(int) + 1) * ratio
         vertices, faces, _, _ = marching_cubes(map_coordinates(field, coarse, order=1), 0.0)
         mesh = trimesh.Trimesh(vertices * ratio, faces, process=False)
         neighbours = mesh.edges_sparse.tocsr().astype(float)
-        vertices, slopes = np.array(mesh.vertices), np.gradient(field)
+        mean = neighbours / neighbours.sum(axis=1)
+        vertices = np.array(mesh.vertices)
         # Marching cubes leaves slivers, which spoil curvature: even them out along the surface.
-        for _ in range(5):
-            vertices = (vertices + neighbours @ vertices / np.asarray(neighbours.sum(axis=1))) / 2
-            height = map_coordinates(field, vertices.T, order=2, prefilter=False)
-            slope = np.transpose([map_coordinates(s, vertices.T, order=1) for s in slopes])
-            error = height / np.linalg.norm(slope, axis=1)
-            vertices -= np.clip(error, -0.5, 0.5)[:, None] * unit(slope)
+        for _ in range(4):
+            vertices = _snap(field, (vertices + mean @ (mean @ vertices)) / 2, steps=1)
+        for weight in (0.5, -0.52) * 4:  # Taubin's smoothing, which does not shrink.
+            vertices += weight * (mean @ vertices - vertices)
         return trimesh.Trimesh(self._low + vertices * self._step, faces, process=False)
 
     def _near(self, low: Floats, high: Floats, blend: float) -> tuple[Window, Floats]:
@@ -99,3 +101,18 @@ class Clay:
         old = sign * self._field[window]
         fillet = np.maximum(1 - np.abs(old - distance) / blend, 0) ** 3 * blend / 6
         self._field[window] = sign * (np.minimum(old, distance) - fillet)
+
+
+def _snap(field: Floats, points: Floats, steps: int) -> Floats:
+    """Move points, in the grid's units, down the field's slope toward its zero."""
+
+    def height(offset: ArrayLike, order: int) -> Floats:
+        at = (points + offset).T
+        values: Floats = map_coordinates(field, at, order=order, mode="nearest", prefilter=False)
+        return values
+
+    for _ in range(steps):
+        slope = np.transpose([height(axis, 1) - height(-axis, 1) for axis in np.eye(3) / 2])
+        error = height(0, 2) / np.maximum(np.linalg.norm(slope, axis=1), 1e-9)
+        points = points - np.clip(error, -1, 1)[:, None] * unit(slope)
+    return points

@@ -12,7 +12,7 @@ from stimuli.view import Floats
 
 def drape() -> trimesh.Trimesh:
     """A square cloth that hangs over a ball."""
-    rings, spokes = 56, 320
+    rings, spokes = 48, 440
     share = np.linspace(0, 1, rings + 1)[1:, None]
     angle = np.linspace(0, math.tau, spokes, endpoint=False)
     length = share * 1.6 / (np.cos(angle) ** 6 + np.sin(angle) ** 6) ** (1 / 6)
@@ -20,10 +20,10 @@ def drape() -> trimesh.Trimesh:
     wrapped, hanging = np.minimum(length / ball, leaves), np.maximum(length - ball * leaves, 0)
     depth = np.logaddexp(0, 8 * (length - 0.55)) / 8 * np.tanh(3 * length) ** 4
     phase = 11 * angle + 1.3 * np.sin(3 * angle + 1) + 0.7 * np.sin(5 * angle) + 0.6 * length
-    folds = np.sin(phase) * (1 + 0.25 * np.sin(4 * angle)) + 0.22 * np.sin(2 * phase + 3 * length)
+    folds = np.sin(phase) * (1 + 0.25 * np.sin(4 * angle)) + 0.12 * np.sin(2 * phase + 3 * length)
     radius = ball * np.sin(wrapped) + hanging * math.cos(leaves) + 0.13 * depth * folds
     height = ball * np.cos(wrapped) - hanging * math.sin(leaves) + 0.04 * depth * folds
-    swung = angle + 0.075 * np.tanh(depth) * np.sin(2 * phase)
+    swung = angle - 0.055 * np.tanh(depth) * np.sin(2 * phase)
     grid = np.stack([radius * np.sin(swung), height, radius * np.cos(swung)], axis=-1)
     vertices = np.vstack([grid.reshape(-1, 3), (0, ball, 0)])
     index = np.vstack(

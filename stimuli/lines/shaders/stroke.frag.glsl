@@ -1,7 +1,7 @@
 #version 330
 
 uniform vec2 size;
-uniform sampler2D depths;
+uniform sampler2DShadow depths;
 uniform sampler2D brush;
 
 in vec3 outer;
@@ -10,8 +10,9 @@ in vec4 stroke;  // The texture coordinate, pixels from the spine, half the widt
 
 out vec4 colour;
 
-bool seen(vec3 probe) {
-    return probe.z <= texelFetch(depths, ivec2(clamp(probe.xy, vec2(0.0), size - 1.0)), 0).r;
+// Filtered, so that a line that slips behind an edge fades and does not break into dots.
+float seen(vec3 probe) {
+    return textureLod(depths, vec3(probe.xy / size, probe.z), 0.0);
 }
 
 void main() {
@@ -21,5 +22,6 @@ void main() {
     float cover = max(min(offset + 0.5, half_width) - max(offset - 0.5, -half_width), 0.0);
     float ink = texture(brush, vec2(stroke.x, 0.5 + 0.5 * stroke.y / half_width)).r;
     float opacity = stroke.w * (2.0 - stroke.w);
-    colour = vec4(0.0, 0.0, 0.0, seen(outer) || seen(inner) ? cover * ink * opacity : 0.0);
+    float visible = clamp(1.6 * max(seen(outer), seen(inner)) - 0.3, 0.0, 1.0);
+    colour = vec4(0.0, 0.0, 0.0, visible * cover * ink * opacity);
 }

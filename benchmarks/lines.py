@@ -1,0 +1,156 @@
+"""What the line drawings achieve over a turn of each model, at 30 times the interaxial.
+
+    python benchmarks/lines.py [MESH ...]        the built-in models, then your own files
+    python benchmarks/lines.py --memory 10000    memory over that many styled frames
+
+Frame times are measured by `stimuli bench`.
+"""
+
+import argparse
+import gc
+from pathlib import Path
+from typing import NamedTuple
+
+import moderngl
+import numpy as np
+import psutil
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from protocols.content import Content
+from protocols.drawing import DrawingSettings
+from protocols.geometry import EYE_SEPARATION
+from stimuli.gl import Eyes, Size, headless_context
+from stimuli.lines import MODELS, open_model
+from stimuli.lines.polylines import CONTOUR, KIND, SUGGESTIVE
+from stimuli.lines.rivalry import Pieces
+from stimuli.lines.screen import project
+from stimuli.lines.strokes import COORDINATE
+from stimuli.lines.turntable import DISTANCE, Turntable
+from stimuli.stimulus import Setup
+from stimuli.view import Floats, Stereo, eye_views
+
+TURN_S = 18.0
+EACH_EYE = DrawingSettings(lines="each-eye")
+WALK = DrawingSettings(lines="coherent")
+IMAGE = DrawingSettings(lines="coherent", coherence="image")
+PENCIL = DrawingSettings(lines="coherent", stroke="pencil")
+PERIOD = 256
+"""The length of the pencil's texture, in points."""
+
+
+class Figures(NamedTuple):
+    """Percentages of visible length, then pixels."""
+
+    agreement: float
+    kept: float
+    rivalry_each_eye: float
+    rivalry_walk: float
+    rivalry_image: float
+    texture_within_1px: float
+    swim_px: float
+    swim_unaided_px: float
+
+
+class Bench:
+    def __init__(self, ctx: moderngl.Context, source: str, size: Size = (960, 480)) -> None:
+        self.eyes = Eyes(ctx, size)
+        world = open_model(Setup(ctx, self.eyes, Content(source=source), Path()))
+        assert isinstance(world, Turntable)
+        self.world, self.artist = world, world.artist
+        stereo = Stereo(DISTANCE, EYE_SEPARATION)
+        self.views = eye_views(world.path_pose(0), world.lens, size[0] / size[1], stereo)
+        for drawing in (EACH_EYE, WALK, IMAGE, PENCIL):
+            world.prepare(drawing)
+
+    def draw(self, time: float, drawing: DrawingSettings | None = None) -> None:
+        """Draw a frame, which begins a presentation if `drawing` is given."""
+        if drawing:
+            self.world.start(drawing)
+        self.world.advance(time)
+        self.world.draw(*self.views, self.eyes)
+
+    def figures(self, views: int) -> Figures:
+        lengths, contour, by_walk, by_image, rivalries, slips, swims = ([] for _ in range(7))
+        for time in np.arange(views) * TURN_S / views:
+            drawn, shares = [], []
+            for drawing in (EACH_EYE, WALK, IMAGE):
+                self.draw(time, drawing)
+                drawn.append(self.artist.pieces())
+                shares.append(self.artist.rivalry() or 0.0)
+            rivalries.append(shares)
+            for whole, walked, searched in zip(*drawn, strict=True):
+                judged = whole.visible & (whole.points[:, KIND] <= SUGGESTIVE)
+                lengths.append(whole.lengths[judged])
+                contour.append(whole.points[judged, KIND] == CONTOUR)
+                by_walk.append(_nearest(whole.spots[judged], walked)[0])
+                by_image.append(_nearest(whole.spots[judged], searched)[0])
+
+            self.draw(time, PENCIL)
+            left, right = self.artist.pieces()
+            slips.append(self._slip(left, right, 1))
+            swim = []
+            for restart in (None, PENCIL):
+                self.draw(time + 1 / 60, restart)
+                swim.append(self._slip(left, self.artist.pieces()[0], 0).mean())
+            swims.append(swim)
+        length, is_contour, walk, image = map(np.hstack, (lengths, contour, by_walk, by_image))
+        agreement = np.average(walk == image, weights=length)
+        kept = np.average(walk, weights=length * is_contour)
+        shares = np.r_[agreement, kept, np.mean(rivalries, axis=0), np.mean(np.hstack(slips) <= 1)]
+        return Figures(*100 * shares, *np.mean(swims, axis=0))
+
+    def memory(self, frames: int) -> list[float]:
+        """Megabytes in use after each tenth of a run of frames."""
+        self.draw(0, PENCIL)
+        used = []
+        for frame in range(1, frames + 1):
+            self.draw(frame / 60)
+            if frame % (frames // 10) == 0:
+                gc.collect()
+                used.append(psutil.Process().memory_info().rss / 1e6)
+        return used
+
+    def _slip(self, these: Pieces, those: Pieces, eye: int) -> Floats:
+        """How far the texture is shifted, in pixels, on the pieces where `eye` now sees these.
+
+        Suggestive contours are left out: they move over the surface, so position finds no partner.
+        """
+        camera = self.artist.cameras[eye]
+        chosen = these.visible & (these.points[:, KIND] != SUGGESTIVE)
+        spots = project(these.points[chosen], camera)
+        found, rows = _nearest(spots, those)
+        rows = rows[found]
+        ahead = np.sum((spots[found] - those.spots[rows])[:, :2] * those.directions[rows], axis=1)
+        slip = those.marks[rows, COORDINATE] + ahead - these.marks[chosen, COORDINATE][found]
+        pixels: Floats = np.abs((slip + PERIOD / 2) % PERIOD - PERIOD / 2) / camera.pixel
+        return pixels
+
+
+def _nearest(spots: Floats, pieces: Pieces) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
+    """Whether a stroke passes within half a point of each spot at about its depth, and which."""
+    scale = np.array([0.5, 0.5, 20.0])
+    distances, rows = KDTree(pieces.spots / scale).query(spots / scale, distance_upper_bound=1.0)
+    return np.isfinite(distances), rows
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("meshes", nargs="*")
+    parser.add_argument("--views", type=int, default=24)
+    parser.add_argument("--memory", type=int, metavar="FRAMES")
+    arguments = parser.parse_args()
+    ctx = headless_context()
+    if arguments.memory:
+        used = Bench(ctx, "elephant").memory(arguments.memory)
+        print("MB after each tenth:", *(f"{megabytes:.1f}" for megabytes in used))
+        return
+    print(f"{'model':<16}", *Figures._fields)
+    for source in (*MODELS, *arguments.meshes):
+        figures = Bench(ctx, source).figures(arguments.views)._asdict()
+        cells = (f"{value:{len(name)}.2f}" for name, value in figures.items())
+        print(f"{Path(source).stem:<16}", *cells, flush=True)
+
+
+if __name__ == "__main__":
+    main()
