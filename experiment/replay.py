@@ -1,10 +1,10 @@
 """Drawing a recorded presentation again from its frame log: to a window, images or a video."""
 
 import hashlib
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 import moderngl
@@ -104,7 +104,7 @@ class Replay:
         studio.stimulus.stop()
 
     def show(self, station: Station) -> None:
-        """Play every frame, none before its time. Space pauses, and Escape ends."""
+        """Play every frame, at its time if the machine can. Space pauses, and Escape ends."""
         from experiment.window import Closed, Key, Window
 
         with Window(station, kind="pilot") as window:
@@ -113,20 +113,20 @@ class Replay:
                     Setup(window.ctx, window.eyes, self._content, self._folder)
                 )
                 self._start(stimulus)
-            began, paused = window.now(), False
-            for moment in self.moments:
+            clock, last, paused = 0.0, window.now(), False
+            for moment, following in pairwise([*self.moments, self.moments[-1]]):
                 with window.gl():
                     stimulus.draw(moment)
-                time.sleep(max(began + moment.time - window.now(), 0.0))
                 while True:
-                    window.flip()
+                    now = window.flip().time
+                    clock, last = clock + (0.0 if paused else now - last), now
                     events = window.events()
                     if Key("escape") in events or Closed() in events:
                         return
                     paused ^= events.count(Key("space")) % 2 == 1
-                    if not paused:
+                    # The next frame will be drawn now, and seen a refresh later.
+                    if not paused and clock + 1 / window.station.stereo_hz >= following.time:
                         break
-                    began = window.now() - moment.time
 
     def _start(self, stimulus: Stimulus) -> None:
         stimulus.prepare(self._condition)

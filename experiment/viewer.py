@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, get_args
 
-from experiment.screens.canvas import Box, Canvas
+from experiment.screens.canvas import FAINT, GROUND, INK, Box, Canvas
 from experiment.steering import steering
 from experiment.window import Closed, Key, Window
 from protocols.camera import CameraSettings
@@ -136,12 +136,16 @@ class Viewer:
         if now - self._status_at >= CAPTION_INTERVAL_S:
             self._status, self._status_at = _status(shot, seconds), now
         if self._captions:
-            with window.drawing():
-                self._canvas.box(Box(0, 0, 1280, 56), 0.01)
-                self._canvas.text(f"{self._message}\n{self._status}", Box(16, 0, 1248, 56), 18, 0.8)
-                self._canvas.box(Box(0, 664, 1280, 56), 0.01)
-                self._canvas.text(HELP, Box(16, 664, 1248, 56), 18, 0.5)
+            self._caption(f"{self._message}\n{self._status}", 1, INK)
+            self._caption(HELP, -1, FAINT)
         window.flip()
+
+    def _caption(self, text: str, side: int, level: float) -> None:
+        whole = self._canvas.whole
+        strip = Box(0, side * (whole.height / 2 - 29), whole.width + 4, 60)
+        with self._window.drawing():
+            self._canvas.bar(strip, GROUND)
+            self._canvas.text(text, strip._replace(width=whole.width - 32), 18, level)
 
     def _switch(self, letter: str) -> None:
         before = copy.deepcopy(self._choices)

@@ -96,20 +96,22 @@ def content_and_condition(
     from protocols.files import validate
     from stimuli.sources import source_kind
 
-    keys = {key: value for key, value in options.items() if value is not None}
+    keys: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
     for pair in pairs or []:
         key, equals, text = (part.strip() for part in pair.partition("="))
         if not equals:
             raise StudyError(f"--set {pair}: should be KEY=VALUE")
         try:
-            keys[key] = tomllib.loads(f"value = {text}")["value"]
+            value = tomllib.loads(f"value = {text}")["value"]
         except tomllib.TOMLDecodeError:
-            keys[key] = text  # A word needs no quotes.
+            value = text  # A word needs no quotes.
+        if key.startswith("options."):
+            key, value = "options", keys.get("options", {}) | {key.partition(".")[2]: value}
+        keys[key] = text if key == "version" else value
 
-    own = set(Content.model_fields)
+    own = set(Content.model_fields) - {"options"}
     kind = source_kind(str(keys["source"]))
     own -= set() if kind in ("photograph", "video") else {"disparity_range"}
-    own -= set() if kind == "plugin" else {"options"}
     return (
         validate(Content, {k: v for k, v in keys.items() if k in own}, "the options"),
         validate(Condition, {k: v for k, v in keys.items() if k not in own}, "the options"),

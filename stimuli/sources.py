@@ -1,14 +1,17 @@
 """From a content's `source` to its stimulus. Each kind is imported only when it is asked for."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
+from urllib.parse import unquote
 
 from protocols.camera import is_plugin
 from protocols.condition import Condition
 from protocols.content import Content
 from protocols.errors import StudyError
+from stimuli import lines, scenes
 from stimuli.camera.paths import RecordedPath, is_recorded
 from stimuli.own import OwnStimulus
 from stimuli.plugins import plugin_file
@@ -21,7 +24,7 @@ SourceKind = Literal["scene", "model", "photograph", "video", "plugin"]
 
 SUFFIXES: dict[SourceKind, tuple[str, ...]] = {
     "scene": (".toml",),
-    "model": (".obj", ".ply", ".stl", ".off", ".glb", ".gltf"),
+    "model": lines.MESH_SUFFIXES,
     "photograph": (".jpg", ".jpeg", ".jps", ".mpo", ".png", ".tif", ".tiff", ".bmp", ".webp"),
     "video": (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".y4m"),
 }
@@ -48,17 +51,13 @@ def source_kind(source: str) -> SourceKind:
     for kind, suffixes in SUFFIXES.items():
         if Path(source).suffix.lower() in suffixes:
             return kind
-    from stimuli.scenes import SCENES
-
-    if source in SCENES:
+    if source in scenes.SCENES:
         return "scene"
-    from stimuli.lines import MODELS
-
-    if source in MODELS:
+    if source in lines.MODELS:
         return "model"
     endings = " ".join(suffix for suffixes in SUFFIXES.values() for suffix in suffixes)
     raise StudyError(
-        f"{source}: not a known source; give {', '.join([*SCENES, *MODELS])},"
+        f"{source}: not a known source; give {', '.join([*scenes.SCENES, *lines.MODELS])},"
         f' "file.py:Class", or a file that ends in one of {endings}'
     )
 
@@ -72,9 +71,7 @@ def open_stimulus(setup: Setup) -> Stimulus:
     if kind == "plugin":
         return OwnStimulus(setup)
     _refuse_idle_keys(content, kind)
-    for file in _named_files(content, setup.folder):
-        if not file.is_file():
-            raise StudyError(f"{file}: no such file")
+    _named_files(content, setup.folder)
     if kind == "photograph":
         from stimuli.pictures.photograph import Photograph
 
@@ -97,10 +94,7 @@ def source_files(content: Content, conditions: Iterable[Condition], folder: Path
     versions = [version_of(content, condition) for condition in conditions] or [content]
     for version in {version.model_dump_json(): version for version in versions}.values():
         files += _named_files(version, folder)
-        if Path(version.source).suffix.lower() == ".toml":
-            from stimuli.scenes import scene_files
-
-            files += scene_files(folder / version.source)
+        files += _parts(folder / version.source)
     for condition in conditions:
         if is_plugin(condition.controller):
             files.append(plugin_file(condition.controller, folder))
@@ -110,12 +104,29 @@ def source_files(content: Content, conditions: Iterable[Condition], folder: Path
 
 
 def _named_files(content: Content, folder: Path) -> list[Path]:
-    if is_plugin(content.source):
+    """Those that the content's own keys name. A missing one is refused."""
+    if source_kind(content.source) == "plugin":
         return [plugin_file(content.source, folder)]
     names = [content.source] if Path(content.source).suffix else []
     names += [content.right] if content.right else []
     names += [content.path] if is_recorded(content.path) else []
+    for name in names:
+        if not (folder / name).is_file():
+            raise StudyError(f"{folder / name}: no such file")
     return [folder / name for name in names]
+
+
+def _parts(file: Path) -> list[Path]:
+    """The files that a scene file or a model names in its turn."""
+    if file.suffix.lower() == ".toml":
+        return scenes.scene_files(file)
+    if file.suffix.lower() != ".gltf":
+        return []
+    try:
+        uris = [unquote(buffer["uri"]) for buffer in json.loads(file.read_bytes())["buffers"]]
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        raise StudyError(f"{file}: not a glTF file with geometry; export it again") from error
+    return [file.parent / uri for uri in uris if not uri.startswith("data:")]
 
 
 def _refuse_idle_keys(content: Content, kind: SourceKind) -> None:
@@ -126,10 +137,10 @@ def _refuse_idle_keys(content: Content, kind: SourceKind) -> None:
 
 
 def _open_world(setup: Setup, kind: SourceKind) -> World:
-    from stimuli.lines import open_model, with_lines
-
     if kind == "model":
-        return open_model(setup)
-    from stimuli.scenes import open_scene
-
-    return with_lines(open_scene(setup), setup)
+        if setup.content.path != "default":
+            raise StudyError(
+                f"{setup.content.source}: a model has no named paths; record one in the viewer"
+            )
+        return lines.open_model(setup)
+    return lines.with_lines(scenes.open_scene(setup), setup)

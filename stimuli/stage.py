@@ -62,6 +62,23 @@ class Stage(Stimulus):
         return self.world.steer(pose, steering, time)
 
     def draw(self, moment: Moment) -> Shot:
+        shot = self._aim(moment)
+        self.world.draw(*self._views(moment.pose), self.setup.eyes)
+        return shot
+
+    def rivalry(self, moments: Sequence[Moment]) -> float | None:
+        """The mean over a few moments, spread evenly. The eyes' images are drawn over."""
+        count = min(RIVALRY_SAMPLES, len(moments)) if self._condition.lines else 0
+        shares = []
+        for sample in range(count):
+            moment = moments[(2 * sample + 1) * len(moments) // (2 * count)]
+            self._aim(moment)
+            shares.append(self.world.rivalry(*self._views(moment.pose), self.setup.eyes))
+        known = [share for share in shares if share is not None]
+        return fmean(known) if known else None
+
+    def _aim(self, moment: Moment) -> Shot:
+        """Move the world to the moment, survey it, and set the cameras."""
         elements = self.world.advance(moment.time)
         depths = self._survey.take(self.world, moment.pose, len(elements.significance))
         sight = analyse(
@@ -78,27 +95,10 @@ class Stage(Stimulus):
         elif sight is not None:
             self._stereo = self._decide(sight)
         stereo, focal = self._stereo, self.world.lens.focal
-        self.world.draw(*self._views(moment.pose, stereo), self.setup.eyes)
-
         z_min, z_max = depths.seen(stereo, focal, self._reach) or (None, None)
         z_salient = sight.z_salient if sight else None
         disparities = (z and stereo.disparity(z, focal) for z in (z_min, z_max, z_salient))
         return Shot(z_min, z_max, z_salient, focal, *stereo, *disparities)
-
-    def rivalry(self, moments: Sequence[Moment]) -> float | None:
-        """The mean over a few moments, spread evenly. The eyes' images are drawn over."""
-        if self._condition.lines is None:
-            return None
-        count = min(RIVALRY_SAMPLES, len(moments))
-        shares = []
-        for sample in range(count):
-            moment = moments[(2 * sample + 1) * len(moments) // (2 * count)]
-            self.draw(moment)
-            shares.append(
-                self.world.rivalry(*self._views(moment.pose, self._stereo), self.setup.eyes)
-            )
-        known = [share for share in shares if share is not None]
-        return fmean(known) if known else None
 
     def _decide(self, sight: Sight) -> Stereo:
         with self._blame():
@@ -112,8 +112,8 @@ class Stage(Stimulus):
             )
         return stereo
 
-    def _views(self, pose: Pose, stereo: Stereo) -> tuple[View, View]:
-        return eye_views(pose, self.world.lens, self._aspect, stereo)
+    def _views(self, pose: Pose) -> tuple[View, View]:
+        return eye_views(pose, self.world.lens, self._aspect, self._stereo)
 
     def _blame(self) -> AbstractContextManager[None]:
         name = self._condition.controller

@@ -52,8 +52,8 @@ class World(ABC):
 
     @abstractmethod
     def draw(self, left: View, right: View, eyes: Eyes) -> None:
-        """Draw both eyes' images."""
+        """Draw both eyes' images and depths. No OpenGL switch lasts from an earlier call."""
 
     def rivalry(self, left: View, right: View, eyes: Eyes) -> float | None:
-        """The share of visible line length with no partner in the other eye, if lines are drawn."""
+        """Draw, and measure the share of visible line length with no partner in the other eye."""
         return None

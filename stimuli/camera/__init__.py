@@ -2,7 +2,7 @@
 
 from stimuli.camera.controllers import Controller
 from stimuli.camera.sight import Sight
-from stimuli.camera.solver import solve_dadc, solve_drc, widest_interaxial
+from stimuli.camera.solver import solve_dadc, solve_drc
 from stimuli.view import Stereo
 
-__all__ = ["Controller", "Sight", "Stereo", "solve_dadc", "solve_drc", "widest_interaxial"]
+__all__ = ["Controller", "Sight", "Stereo", "solve_dadc", "solve_drc"]

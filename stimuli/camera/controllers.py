@@ -72,9 +72,9 @@ class Drc(Controller):
 
     def decide(self, sight: Sight) -> Stereo:
         stereo = self._target(sight)
-        if self._last is not None:
+        if self._last is not None and sight.time >= self._last[0]:
             time, last = self._last
-            stereo = self._follow(last, stereo, max(sight.time - time, 0.0))
+            stereo = self._follow(last, stereo, sight.time - time)
         # Narrowing cannot wait for the filter. Widening again goes through it.
         stereo = Stereo(stereo.convergence, min(stereo.interaxial, self._guard(sight, stereo)))
         self._last = sight.time, stereo

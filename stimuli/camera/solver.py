@@ -34,7 +34,7 @@ def solve_drc(
     return Stereo(1 / vergence if vergence else math.inf, interaxial)
 
 
-def widest_interaxial(
+def _widest_interaxial(
     convergence: float,
     *,
     z_min: float,
@@ -96,7 +96,7 @@ def solve_dadc(
     )
     convergence = z_min if place == 1 else min(max(1 / (1 / z_max + place * span), z_min), z_max)
     convergence = z_max if place == 0 else convergence
-    return Stereo(convergence, widest_interaxial(convergence, **frame))
+    return Stereo(convergence, _widest_interaxial(convergence, **frame))
 
 
 def _candidates(

@@ -1,0 +1,122 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from protocols.condition import Condition
+from protocols.content import Content
+from protocols.errors import StudyError
+from protocols.station import Display
+from stimuli.plugins import load_object
+from stimuli.sources import source_files
+from stimuli.studio import Studio
+
+SCENE = """
+start = { position = [0, 1, 4], look_at = [0, 1, 0] }
+objects = [{ model = "wall.off" }]
+"""
+WALL = "OFF\n4 2 0\n-9 -9 0\n9 -9 0\n9 9 0\n-9 9 0\n3 0 1 2\n3 0 2 3\n"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "room.toml").write_text(SCENE)
+    (tmp_path / "wall.off").write_text(WALL)
+    (tmp_path / "walk.toml").write_text("poses = [[0, 0, 1, 6, 0, 0], [2, 0, 1, 2, 0, 0]]")
+    return tmp_path
+
+
+def started(ctx, folder, source, condition=None, **keys):
+    studio = Studio(ctx, Content(source=source, **keys), Display(), (64, 36), folder)
+    studio.stimulus.prepare(Condition(**condition or {}))
+    studio.start(Condition(**condition or {}))
+    return studio
+
+
+def test_a_scene_follows_a_recorded_path(ctx, folder):
+    studio = started(ctx, folder, "room.toml", path="walk.toml", quality="low")
+    assert [studio.draw(time).z_min for time in (0, 0.5, 7)] == pytest.approx([6, 5, 2], rel=1e-4)
+
+
+def test_every_file_that_a_content_depends_on_is_listed(folder):
+    (folder / "a.gltf").write_text(
+        json.dumps({"buffers": [{"uri": "a%20b.bin"}, {"uri": "data:"}]})
+    )
+    for name in ("x-left.png", "y-left.png", "right.png"):
+        (folder / name).touch()
+
+    def names(conditions, **keys):
+        files = source_files(Content(**keys), [Condition(**c) for c in conditions], folder)
+        return {file.relative_to(folder).as_posix() for file in files}
+
+    own = [{"camera": "own.py:Own"}, {"lines": "coherent", "stroke": "pen.png"}]
+    assert names([{}], source="indoor") == set()
+    assert names(own, source="duck", path="walk.toml") == {"walk.toml", "own.py", "pen.png"}
+    assert names([{}], source="room.toml") == {"room.toml", "wall.off"}
+    assert names([{}], source="a.gltf") == {"a.gltf", "a b.bin"}
+    assert names([{}], source="my/own.py:Own") == {"my/own.py"}
+    assert names(
+        [{"version": "x"}, {"version": "y"}], source="{version}-left.png", right="right.png"
+    ) == {"x-left.png", "y-left.png", "right.png"}
+
+
+@pytest.mark.parametrize(
+    ("source", "condition", "keys", "message"),
+    [
+        ("indor", {}, {}, "indor: not a known source; give indoor"),
+        ("chair.fbx", {}, {}, "ends in one of"),
+        ("lost.obj", {}, {}, "lost.obj: no such file"),
+        ("room.toml", {}, {"path": "lost.toml"}, "lost.toml: no such file"),
+        ("room.toml", {}, {"layout": "top-bottom"}, "layout does not apply to a scene"),
+        ("room.toml", {"shift": 0.01}, {}, "shift is for photographs"),
+        ("room.toml", {"version": "a"}, {}, "needs {version}"),
+        ("room.toml", {"camera": "lost.py:Own"}, {}, "lost.py: no such file"),
+        ("duck", {}, {"path": "sweep"}, "a model has no named paths"),
+    ],
+)
+def test_refusals(ctx, folder, source, condition, keys, message):
+    with pytest.raises(StudyError, match=message):
+        started(ctx, folder, source, condition, quality="low", **keys)
+
+
+HEAD = "from stimuli.stimulus import Shot, Stimulus\nclass Own(Stimulus):\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "keys", "message"),
+    [
+        ("class Own: pass", {}, "should be a subclass of stimuli.stimulus.Stimulus"),
+        ("Other = 1", {}, "own.py: defines no Own"),
+        ("x = (\n", {}, "own.py: SyntaxError.*line 1"),
+        ("\nimport no_such_library", {}, "own.py, line 2: ModuleNotFoundError"),
+        (HEAD + "  pass", {}, "needs the method draw"),
+        (HEAD + "  def draw(self, moment): pass", {}, "draw should return a Shot"),
+        (HEAD + "  def draw(self, moment): return {}['a']", {}, "own.py, line 3: KeyError"),
+        (HEAD + "  def draw(self, moment): return Shot()", {"navigation": "free"}, "steer method"),
+    ],
+)
+def test_a_fault_in_a_users_stimulus_is_named(ctx, tmp_path, code, keys, message):
+    (tmp_path / "own.py").write_text(code)
+    with pytest.raises(StudyError, match=message):
+        started(ctx, tmp_path, "own.py:Own", **keys).draw(0)
+
+
+def test_a_plugin_as_windows_saves_it_and_as_it_is_now(tmp_path):
+    code = (
+        "from __future__ import annotations\r\nfrom dataclasses import dataclass\r\n"
+        "@dataclass\r\nclass Own:\r\n    name: str = 'é{}'\r\n"
+    )
+    for digit in "12":
+        (tmp_path / "my own.py").write_bytes(code.format(digit).encode("utf-8-sig"))
+        assert load_object("my own.py:Own", tmp_path)().name == f"é{digit}"
+
+
+def test_a_scene_without_lines_loads_neither_numba_nor_the_video_library(folder):
+    code = (
+        "import sys; from stimuli.cli import app;"
+        "app('render room.toml --out a.png --size 32x18'.split(), standalone_mode=False);"
+        "print(sorted({'numba', 'av'} & set(sys.modules)))"
+    )
+    done = subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True)
+    assert done.stdout == "[]\n", done.stderr
