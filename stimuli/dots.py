@@ -31,11 +31,14 @@ RIM_PX = 3.0
 def scatter(
     rng: np.random.Generator, side: float, density: float, shift: float, place: Place
 ) -> tuple[Floats, Floats]:
-    """Each eye's dot centres, for a patch that is `shift` further right in the right eye.
+    """Each eye's dot centres, for a patch whose disparity is `shift` more than the field's.
 
     The field and the patch are independent Poisson processes of one density. Each eye sees the
-    patch, moved by half the shift, in place of the field's dots behind it. So each eye's dots are
-    themselves one uniform Poisson process, whatever the place and the shift.
+    patch in place of the field's dots behind it. So each eye's dots are themselves one uniform
+    Poisson process, whatever the place and the shift.
+
+    The two lie on opposite sides of the screen, equally far from it. A field on the screen would
+    leave the patch alone with ghosts, which crosstalk would show to one eye.
     """
 
     def square(width: float) -> Floats:
@@ -44,18 +47,19 @@ def scatter(
     def inside(points: Floats, width: float) -> np.typing.NDArray[np.bool_]:
         return np.asarray(np.abs(points).max(axis=1) < width / 2)
 
-    field, patch = square(side), square(PATCH_SIDE * side)
+    field, patch = square(side + abs(shift)), square(PATCH_SIDE * side)
 
     def seen(offset: float) -> Floats:
         centre = np.multiply(PLACES[place], PATCH_OFFSET * side) + np.array([offset, 0])
-        dots = np.vstack([field[~inside(field - centre, PATCH_SIDE * side)], patch + centre])
+        moved = field - np.array([offset, 0])
+        dots = np.vstack([moved[~inside(moved - centre, PATCH_SIDE * side)], patch + centre])
         return dots[inside(dots, side)]
 
-    return seen(-shift / 2), seen(shift / 2)
+    return seen(-shift / 4), seen(shift / 4)
 
 
 class RandomDots:
-    """A square field of dots at zero disparity, with one square patch in front or behind."""
+    """A square field of dots, with one square patch in front of it or behind it."""
 
     def __init__(self, ctx: moderngl.Context, eyes: Eyes) -> None:
         self._ctx, self._eyes = ctx, eyes
@@ -73,7 +77,7 @@ class RandomDots:
         self._dots = ctx.vertex_array(program, [(self._centres, "2f/i", "centre")])
 
     def draw(self, rng: np.random.Generator, disparity: float, place: Place) -> None:
-        """Fill both eye images with fresh dots. The disparity is in screen widths."""
+        """Fill both images with fresh dots. The disparity is the patch's less the field's."""
         shift = disparity * self._eyes.size[0]
         views = scatter(rng, self.side, self._density, shift, place)
         self._ctx.enable_only(moderngl.BLEND)

@@ -14,8 +14,10 @@ from protocols.station import ASPECT_TOLERANCE, GAMMA_RANGE, MAX_CROSSTALK
 
 CARD = (0.0856, 0.05398)
 """A bank card, in metres."""
-PATTERN_SHARE = 0.36
-"""The height of a pattern, as a share of the picture's."""
+PATTERN_HEIGHT = 260
+"""On the canvas's page."""
+PROBING_GAMMA = 2.2
+"""The display's gamma while its own is measured. Patches undo it, to reach the screen's levels."""
 TIMING_SECONDS = 2.0
 STEPS = {"left": -1, "right": 1, "down": -10, "up": 10}
 ARROWS = "← → small steps     ↓ ↑ large steps     Enter: done"
@@ -28,7 +30,7 @@ class Screens:
     def __init__(self, window: Window) -> None:
         self._window, self._canvas = window, Canvas(window)
         self._mode = window.station.display.mode
-        self._side = round(PATTERN_SHARE * min(window.size) / 4) * 4
+        self._side = round(PATTERN_HEIGHT * self._canvas.scale / 4) * 4
         self._waiting: list[Event] = []
 
     def pixel_mapping(self) -> None:
@@ -39,8 +41,8 @@ class Screens:
         rows, columns = np.indices((self._side, self._side))
         self._page(
             "Pixel mapping",
-            "Look with one eye at a time, from close by. Is there a white line along all four "
-            "edges of the screen, and are the fine stripes even, with no broad bands across them?",
+            "Look closely, with one eye at a time. Is there a white line along all four "
+            "edges of the screen, and are the fine stripes even, with no broad bands?",
             "Y: yes     N: no",
         )
         self._paint(np.hstack([columns // across % 2, rows // down % 2]))
@@ -58,6 +60,7 @@ class Screens:
         """Check the width that was typed against a bank card or a ruler."""
         typed, width_px = self._window.station.screen_width, self._window.size[0]
         ruler_cm = max(round(typed * 100 / 2), 1)
+        ruler_row = self._window.size[1] // 2 - self._side * 7 // 8
 
         def width(steps: int) -> float:
             return float(typed / 1.005**steps)
@@ -72,7 +75,7 @@ class Screens:
             per_metre = width_px / width(steps)
             self._paint(np.full([round(side * per_metre) for side in CARD[::-1]], 0.4))
             length = round(ruler_cm / 100 * per_metre)
-            self._paint(np.ones((4, length)), at=((width_px - length) // 2, self._side // 2))
+            self._paint(np.ones((4, length)), at=((width_px - length) // 2, ruler_row))
 
         steps = self._adjust(partial(draw, remark=""), 0, -120, 120)
         while abs(width(steps) / typed - 1) > ASPECT_TOLERANCE:
@@ -115,7 +118,7 @@ class Screens:
                 ARROWS,
             )
             self._paint(stripes // 2 % 2, eye=eye)
-            self._paint(np.full((self._side // 2,) * 2, level / 255), eye=eye)
+            self._paint(np.full((self._side // 2,) * 2, (level / 255) ** PROBING_GAMMA), eye=eye)
 
         least, most = (255 * 0.5 ** (1 / gamma) for gamma in GAMMA_RANGE)
         level = self._adjust(draw, 186, int(least) + 1, int(most))
@@ -124,7 +127,8 @@ class Screens:
     def gamma_by_photometer(self, eye: int | None) -> float:
         remark = ""
         while True:
-            readings = [self._reading(eye, i, remark) for i in range(len(PHOTOMETER_LEVELS))]
+            readings = [self._reading(eye, 0, remark)]
+            readings += [self._reading(eye, i, "") for i in range(1, len(PHOTOMETER_LEVELS))]
             if gamma := fit_gamma(readings):
                 return gamma
             remark = "No gamma fitted those readings. Turn off dynamic contrast, and start again. "
@@ -137,7 +141,9 @@ class Screens:
                 f"{remark}Point the photometer at the square, type its reading and press Enter.",
                 f"{typed}_  cd/m²",
             )
-            self._paint(np.full((self._side,) * 2, PHOTOMETER_LEVELS[index]), eye=eye)
+            self._paint(
+                np.full((self._side,) * 2, PHOTOMETER_LEVELS[index] ** PROBING_GAMMA), eye=eye
+            )
             match self._event():
                 case Text(text) if text in "0123456789.,":
                     typed += text

@@ -8,7 +8,7 @@ import typer
 from experiment.preflight import sync_fault
 from experiment.station import questions
 from experiment.station.measures import consequences
-from experiment.station.screens import Screens
+from experiment.station.screens import PROBING_GAMMA, Screens
 from experiment.window import Window
 from protocols.errors import StudyError
 from protocols.files import validate
@@ -46,7 +46,7 @@ def _test(window: Window, plan: questions.Plan) -> None:
     screens.size()
     change(swap_eyes=screens.eyes_are_swapped())
     if plan.gamma != "srgb":
-        change(gamma=(1.0, 1.0))  # The patches are then in the screen's own levels.
+        change(gamma=(PROBING_GAMMA, PROBING_GAMMA))
         measure = screens.gamma_by_eye if plan.gamma == "eye" else screens.gamma_by_photometer
         # Only in dual mode do the eyes look at different screens.
         change(gamma=(measure(0), measure(1)) if mode == "dual" else (measure(None),) * 2)

@@ -126,9 +126,9 @@ class Input:
 
     def on_mouse_motion(self, x: int, y: int, dx: int, dy: int) -> bool:
         if self._looking:
-            self._moved = (self._moved[0] + dx, self._moved[1] + dy)
+            self._moved = (self._moved[0] + int(dx), self._moved[1] + int(dy))
         else:
-            self._position = (x, y)
+            self._position = (int(x), int(y))
         return True
 
     def on_mouse_drag(self, x: int, y: int, dx: int, dy: int, buttons: int, modifiers: int) -> bool:

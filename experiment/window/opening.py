@@ -80,6 +80,8 @@ def open_window(station: Station, *, fullscreen: bool) -> Any:
     except StudyError:
         window.close()
         raise
+    if fullscreen:  # An X11 window manager may have chosen another screen.
+        window.winHandle.set_location(area.x, area.y)
     return window
 
 

@@ -58,6 +58,7 @@ class Window:
         if self._fullscreen:  # pyglet leaves the pointer in a corner.
             self._handle.set_mouse_position(*(side // 2 for side in self.station.size_px))
         self._panel = screens()[station.screen]
+        self._origin()
         with state.for_moderngl():
             self.ctx = moderngl.create_context()
             self.eyes = Eyes(self.ctx, self.size)
@@ -73,6 +74,8 @@ class Window:
         )
 
     def _as_opened(self, station: Station, size: Size) -> Station:
+        if self.kind != "real" and self.sync.locked:
+            station = station.model_copy(update={"refresh_hz": round(self.sync.hz, 2)})
         if size == station.size_px:
             return station
         if self.kind == "real":
@@ -103,9 +106,10 @@ class Window:
     @contextmanager
     def gl(self) -> Iterator[None]:
         """All work with moderngl belongs inside. Switches such as blending start off each time."""
-        self._flat = False
         with self._moderngl():
+            self._flat = False
             yield
+            self._flat = False  # The block may have begun with `clear`.
 
     @contextmanager
     def drawing(self, eye: int | None = None) -> Iterator[None]:
@@ -128,9 +132,7 @@ class Window:
     def flip(self, *, dots: bool = False, pointer: bool = False) -> Flip:
         """Show the eye images as they stand, which leaves them unchanged."""
         self._check_size()
-        mode = self.station.display.mode
-        x, y = self._handle.get_location()
-        origin = x - self._panel.x, y - self._panel.y
+        mode, origin = self.station.display.mode, self._origin()
         tip = self.pointer if pointer else None
 
         def compose(picture: int) -> None:
@@ -174,6 +176,17 @@ class Window:
             self.ctx.screen.scissor = (0, 0, *self.station.size_px)
             self.ctx.screen.use()
             yield
+
+    def _origin(self) -> tuple[int, int]:
+        """Where the window's top left pixel is on its screen."""
+        x, y = self._handle.get_location()
+        origin = x - self._panel.x, y - self._panel.y
+        if self.kind == "real" and origin != (0, 0):
+            raise StudyError(
+                f"the desktop put the window at ({x}, {y}), off the station's screen "
+                f"{self.station.screen}; make that the main screen, and run the same command again"
+            )
+        return origin
 
     def _check_size(self) -> None:
         (window, desktop), (had, had_desktop) = native.sizes(self._handle), self._sizes

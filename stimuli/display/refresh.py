@@ -69,7 +69,8 @@ def measure_sync(swap: Callable[[], object], clock: Clock, sleep: Sleep) -> Sync
         period = float(intervals[errors <= max(typical / 4, errors.min())].mean())
         locked = bool(np.median(errors) < LOCKED_DEVIATION)
         tries.append(Sync(period, float(intervals.std()), locked))
-        if tries[-1].stable or not locked:
+        # Flips about as short as the delays plainly waited for nothing. Others get another try.
+        if tries[-1].stable or (not locked and period < 2 * max(PROBING_DELAYS)):
             break
     return min(tries, key=lambda sync: (not sync.locked, sync.deviation))
 

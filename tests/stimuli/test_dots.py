@@ -28,6 +28,7 @@ def window_on(image, place, margin=0):
 
 def shift_between(left, right):
     """Pixels by which `right` lies to the right of `left`, from the slope of their cross-phase."""
+    left, right = left[5:-5], right[5:-5]  # The field's dots reach into the patch's outer rows.
     correlation = [np.sum((left - left.mean()) * np.roll(right, -s, 1)) for s in range(-12, 13)]
     whole = shift = np.argmax(correlation) - 12
     columns = np.arange(left.shape[1])
@@ -45,13 +46,14 @@ def shift_between(left, right):
     return shift
 
 
-@pytest.mark.parametrize("shift", [0.1, -0.25, 0.5, 1.37, -4.2, 7.75])
-def test_the_disparity_asked_for_is_in_the_pixels(ctx, shift):
-    eyes = Eyes(ctx, (1280, 720))
-    RandomDots(ctx, eyes).draw(np.random.default_rng(0), shift / 1280, "left")
-    images = eyes.read()[..., 0]
-    assert shift_between(*window_on(images, "left")) == pytest.approx(shift, abs=0.02)
-    assert np.array_equal(*window_on(images, "right"))
+def test_the_disparity_asked_for_is_in_the_pixels(ctx):
+    eyes, rng = Eyes(ctx, (1280, 720)), np.random.default_rng(9)
+    dots = RandomDots(ctx, eyes)
+    for shift in [0.1, -0.25, *rng.uniform(-8, 8, 12)]:
+        dots.draw(rng, shift / 1280, "left")
+        images = eyes.read()[..., 0]
+        patch, field = (shift_between(*window_on(images, place)) for place in ("left", "right"))
+        assert [patch, field] == pytest.approx([shift / 2, -shift / 2], abs=0.005)
 
 
 @pytest.mark.parametrize("mode", ["anaglyph", "side-by-side", "top-bottom", "rows", "columns"])
@@ -74,8 +76,8 @@ def test_the_disparity_survives_packing(ctx, mode):
         else:  # Each eye sees its own lines where they are, and black between them.
             odd = np.indices(red.shape)[int(mode == "columns")] % 2
             views = ndimage.convolve1d([red * (1 - odd), red * odd], [1, 2, 1], axis=1)
-        measured = shift_between(*window_on(np.array(views), "up"))
-        assert measured == pytest.approx(shift, abs=0.05)
+        patch, field = (shift_between(*window_on(np.array(views), p)) for p in ("up", "down"))
+        assert patch - field == pytest.approx(shift, abs=0.05)
 
 
 def features(image, place):
@@ -110,16 +112,18 @@ def trials(request, ctx):
     for answer in answers:
         dots.draw(rng, request.param / 200, NAMES[answer])
         images.append(eyes.read()[..., 0])
-    return np.array(images), answers
+    return np.array(images), answers, request.param
 
 
 def test_one_eye_scores_at_chance_and_two_eyes_always_succeed(trials):
-    images, answers = trials
-    for eye in range(2):
-        right, count = one_eyed_score(images[:, eye], answers)
-        assert stats.binomtest(right, count, 0.25).pvalue > 0.01
-    mismatch = [np.abs(np.diff(window_on(images, place), axis=1)).sum((1, 2, 3)) for place in NAMES]
-    assert np.array_equal(np.argmax(mismatch, axis=0), answers)
+    images, answers, shift = trials
+    left, right = images.swapaxes(0, 1)
+    for seen in (left, right, 0.9 * left + 0.1 * right):  # The last has 10% of crosstalk.
+        score, count = one_eyed_score(seen, answers)
+        assert stats.binomtest(score, count, 0.25).pvalue > 0.01
+    slope = np.sign(shift) * np.gradient(left + right, axis=2) * (left - right)
+    depth = [window_on(slope, place).sum(axis=(1, 2)) for place in NAMES]
+    assert np.array_equal(np.argmax(depth, axis=0), answers)
 
     # The same observer does find the classic flaws: a gap, and a patch blurred by resampling.
     gap, blurred = images[:, 0].copy(), images[:, 0].copy()
@@ -128,8 +132,8 @@ def test_one_eye_scores_at_chance_and_two_eyes_always_succeed(trials):
         patch = window_on(with_blur, NAMES[answer])
         patch[:] = (patch + np.roll(patch, 1, axis=1)) / 2
     for flawed in (gap, blurred):
-        right, count = one_eyed_score(flawed, answers)
-        assert right > 0.9 * count
+        score, count = one_eyed_score(flawed, answers)
+        assert score > 0.9 * count
 
 
 def test_dots_are_fresh_and_leave_room_for_text(ctx):

@@ -171,6 +171,12 @@ def test_a_change_of_size_in_mid_run_stops_it(screen, run):
     assert "changed from 640x360 to 600x300" in run("window.flip()")
 
 
+def test_a_real_run_stops_if_its_window_leaves_the_screen(screen, run):
+    run("reopen()", "window.flip()")
+    screen.xdotool("windowmove", "--sync", window_id(screen), 320, 0)
+    assert "off the station's screen 0" in run("window.flip()")
+
+
 @pytest.mark.parametrize("kind", ["real", "pilot"])
 def test_quad_buffer_is_refused_and_never_mono(run, kind):
     assert "no stereo context" in run(f"reopen({kind!r}, mode='quad-buffer')")

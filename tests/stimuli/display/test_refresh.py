@@ -130,3 +130,13 @@ def test_jittery_sync_is_locked_but_not_stable():
     sync = measure_sync(screen.swap, screen.clock, screen.sleep)
     assert sync.locked
     assert not sync.stable
+
+
+def test_a_disturbed_first_try_is_not_the_verdict():
+    screen = Screen()
+
+    def swap():
+        screen.jitter = 0.003 if len(screen.shown) < 50 else 0.0001
+        screen.swap()
+
+    assert measure_sync(swap, screen.clock, screen.sleep).stable
