@@ -185,7 +185,7 @@ class Viewer:
 
 
 def _status(shot: Shot, seconds: float) -> str:
-    parts = [f"{1 / max(seconds, 1e-3):.0f} frames a second"]
+    parts = [f"{1 / max(seconds, 1e-3):.1f} frames a second"]
     if shot.d_near is not None and shot.d_far is not None:
         parts.append(f"disparity {shot.d_near:+.2%} to {shot.d_far:+.2%} of the width")
     if shot.convergence is not None and shot.interaxial is not None:

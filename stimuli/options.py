@@ -17,7 +17,6 @@ SOURCE_HELP = (
     'A built-in scene or model, a scene, mesh, photograph or video file, or "file.py:Class".'
 )
 MODES = ", ".join(get_args(DisplayMode))
-_CONTENT, _CONDITION = "The content", "The condition"
 
 
 def a_number(value: float) -> float:
@@ -25,10 +24,6 @@ def a_number(value: float) -> float:
     if math.isnan(value):
         raise BadParameter("should be a number")
     return value
-
-
-def _key(text: str, panel: str, metavar: str | None = None) -> Any:
-    return Option(help=text, rich_help_panel=panel, metavar=metavar, show_default=False)
 
 
 Source = Annotated[str, Argument(help=SOURCE_HELP, show_default=False)]
@@ -51,31 +46,33 @@ Keys = Annotated[
     ),
 ]
 
-PathName = Annotated[str | None, _key("A scene's camera path, or a recorded file.", _CONTENT)]
-QualityName = Annotated[Quality | None, _key("How finely a scene is drawn.", _CONTENT)]
-Seed = Annotated[int | None, _key("What a built-in scene is made from.", _CONTENT)]
-Figures = Annotated[int | None, _key("How many people a built-in scene holds.", _CONTENT)]
-Up = Annotated[str | None, _key("The axis that points up in a mesh file.", _CONTENT, "y|z")]
-Right = Annotated[str | None, _key("The right eye's photograph or video.", _CONTENT, "FILE")]
+PathName = Annotated[str | None, Option(help="A scene's camera path, or a recorded file.")]
+QualityName = Annotated[Quality | None, Option(help="How finely a scene is drawn.")]
+Seed = Annotated[int | None, Option(help="What a built-in scene is made from.")]
+Figures = Annotated[int | None, Option(help="How many people a built-in scene holds.")]
+Up = Annotated[str | None, Option(help="The axis that points up in a mesh file.", metavar="y|z")]
+Right = Annotated[str | None, Option(help="The right eye's photograph or video.", metavar="FILE")]
 Layout = Annotated[
     str | None,
-    _key("side-by-side or top-bottom, with half- before it for squeezed views.", _CONTENT),
+    Option(help="side-by-side or top-bottom, with half- before it for squeezed views."),
 ]
 
 Camera = Annotated[
     str | None,
-    _key('naive, drc, dadc, fixed, mono or "file.py:Class". By default drc.', _CONDITION),
+    Option(help='naive, drc, dadc, fixed, mono or "file.py:Class". By default drc.'),
 ]
-Lines = Annotated[LineMode | None, _key("How lines are found.", _CONDITION)]
-Coherence = Annotated[str | None, _key("The method of coherent lines.", _CONDITION, "walk|image")]
+Lines = Annotated[LineMode | None, Option(help="How lines are found.")]
+Coherence = Annotated[
+    str | None, Option(help="The method of coherent lines.", metavar="walk|image")
+]
 Stroke = Annotated[
-    str | None, _key("plain, pencil, ink, charcoal, dashed or an image file.", _CONDITION)
+    str | None, Option(help="plain, pencil, ink, charcoal, dashed or an image file.")
 ]
 Styling = Annotated[
     str | None,
-    _key("Whether the eyes share their strokes' texture.", _CONDITION, "coherent|each-eye"),
+    Option(help="Whether the eyes share their strokes' texture.", metavar="coherent|each-eye"),
 ]
-ShadingName = Annotated[Shading | None, _key("How surfaces are shaded.", _CONDITION)]
+ShadingName = Annotated[Shading | None, Option(help="How surfaces are shaded.")]
 
 
 def parse_size(text: str) -> tuple[int, int]:

@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 
 from protocols.camera import CameraSettings
+from protocols.errors import StudyError
 from protocols.geometry import Limits, Viewing
 from stimuli.camera.isres import solve_isres
 from stimuli.camera.sight import Sight
@@ -58,7 +59,14 @@ class Fixed(Controller):
 
     def decide(self, sight: Sight) -> Stereo:
         if self.settings.disparity_range:
-            return solve_drc(**self._frame(sight, Limits(*self.settings.disparity_range)))
+            stereo = solve_drc(**self._frame(sight, Limits(*self.settings.disparity_range)))
+            # The first frame is tried before the study. Later ones are only logged.
+            if sight.time == 0 and stereo.interaxial == self.settings.max_interaxial:
+                raise StudyError(
+                    f"the first view, from {sight.z_min:.3g} to {sight.z_max:.3g} m, is too shallow"
+                    " to fill this disparity_range; narrow it, or raise max_interaxial"
+                )
+            return stereo
         if self._stereo is None:
             convergence = self.settings.convergence or _middle(sight)
             self._stereo = Stereo(convergence, self.settings.interaxial or convergence / BASE_RATIO)

@@ -8,7 +8,7 @@ from pathlib import Path
 import av
 import numpy as np
 from av.container import InputContainer
-from av.video.reformatter import Colorspace, VideoReformatter
+from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
 
 from protocols.content import Layout
 from protocols.errors import StudyError
@@ -20,6 +20,8 @@ EARLY = 0.001
 _HIGH_DYNAMIC_RANGE = (16, 18)  # FFmpeg's numbers for the PQ and HLG transfer functions.
 _UNSPECIFIED = 2  # And for a colour matrix that is not stated.
 _STANDARD_DEFINITION = 576
+_SCALING = Interpolation.LANCZOS | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+"""FFmpeg's usual shortcuts make every level about two too dark."""
 _CHECKED = 30
 """How many frames' times are checked for order. AVI files lose it when frames are reordered."""
 
@@ -89,7 +91,7 @@ class Clip:
             height,
             "rgb24",
             src_colorspace=Colorspace.ITU709 if unstated_hd else None,
-            interpolation="LANCZOS",
+            interpolation=_SCALING,
         )
         pixels = np.rot90(rgb.to_ndarray(), self._turns)
         boxes = halves(whole, layout) if layout else [(0, 0, *whole)]

@@ -1,10 +1,11 @@
 """Stereo photographs: two files, one file with both views, or MPO."""
 
 import io
+import warnings
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from protocols.errors import StudyError
 from stimuli.pictures.matching import estimate_disparities
@@ -46,14 +47,18 @@ class Photograph(PairStimulus):
 def _read(file: Path, picture: int = 0) -> Image.Image:
     """One of a file's pictures, upright and in 8-bit sRGB."""
     try:
-        with Image.open(file) as image:
+        quiet = warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning)
+        with quiet, Image.open(file) as image:
             if picture and image.format != "MPO":
                 raise StudyError(
                     f'{file}: holds one picture; give its layout, such as "side-by-side",'
                     " or name the right eye's file as right"
                 )
             profile = image.info.get("icc_profile")
-            image.seek(picture)
+            orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+            if picture:
+                image.seek(picture)
+                image.getexif().setdefault(ExifTags.Base.Orientation, orientation)
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             if image.mode in ("I", "F"):

@@ -90,6 +90,18 @@ def test_mpo(shown, pair, tmp_path):
     assert_shows(studio, pair, 0.04)
 
 
+def test_an_mpo_files_second_picture_is_turned_like_its_first(shown, pair, tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = 3  # Upside down.
+    left, right = (Image.fromarray(np.rot90(view, 2)) for view in pair)
+    right.encoderinfo = {"exif": b""}
+    keys = {"quality": 100, "subsampling": 0, "exif": exif}
+    left.save(tmp_path / "a.mpo", save_all=True, append_images=[right], **keys)
+    studio = shown("a.mpo")
+    studio.draw(0)
+    assert_shows(studio, pair, 0.04)
+
+
 def test_exif_orientation_is_applied_before_the_views_are_parted(shown, pair, tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6  # To be turned a quarter clockwise.
@@ -298,6 +310,21 @@ def test_the_colour_matrix_and_range(shown, tmp_path, rows, tags, samples):
     studio.draw(0)
     np.testing.assert_allclose(studio.eyes.read()[0, 90, 160], [1, 0, 0], atol=0.02)
     assert studio.eyes.read()[0, 90, 160, 1] < 0.002
+
+
+def test_every_level_of_a_video_is_the_nearest_there_is(shown, tmp_path):
+    levels = np.arange(320) % 220
+    planes = np.full((540, 320), 128, np.uint8)
+    planes[:360] = 16 + levels
+    with av.open(str(tmp_path / "ramp.y4m"), "w") as container:
+        stream = container.add_stream("rawvideo", 25)
+        stream.width, stream.height = 320, 360
+        for _ in range(2):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
+    studio = shown("ramp.y4m", layout="top-bottom")
+    studio.draw(0)
+    expected = linear(np.round(levels * 255 / 219))
+    np.testing.assert_allclose(studio.eyes.read()[1, 90, :, 1], expected, atol=1e-3)
 
 
 def test_high_dynamic_range_is_refused(shown, tmp_path):

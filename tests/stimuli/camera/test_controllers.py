@@ -178,6 +178,12 @@ def test_the_disparity_asked_for_is_in_the_pixels(staged, card, span):
         assert (left - right) / (phase[1] - phase[0]) == pytest.approx(400 * asked, abs=0.05)
 
 
+def test_a_disparity_range_that_cannot_be_had_is_refused(staged, card):
+    cards = [card(2.1), card(2.0, top=0.0)]
+    with pytest.raises(StudyError, match=r"from 2 to 2\.1 m, is too shallow"):
+        staged(cards, camera="fixed", disparity_range=(-0.01, 0.01)).draw(Moment(0))
+
+
 def test_a_replay_overrides_the_controller(staged, room):
     shot = staged(room).draw(Moment(0, stereo=Stereo(4.0, 0.1)))
     assert (shot.convergence, shot.interaxial, shot.d_near) == pytest.approx((4.0, 0.1, -0.02))
