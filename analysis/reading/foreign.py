@@ -93,7 +93,13 @@ def _study(table: Table, kind: Origin, declared: Scale | None, options: Options)
     if rated and "condition" not in rows:
         rows["condition"] = rows["stimulus"] if "stimulus" in rows else rows.pop("content")
     if "content" not in rows:
-        rows["content"] = ""
+        # A "stimulus" that appears under several conditions is a content.
+        crossed = (
+            rated
+            and "stimulus" in rows
+            and rows.groupby("stimulus")["condition"].nunique().max() > 1
+        )
+        rows["content"] = rows.pop("stimulus") if crossed else ""
     scales: dict[str, Scale] = {}
     answers = _votes(table, declared, scales) if rated else _choices(table)
     for role in ("visit", "trial"):

@@ -16,7 +16,7 @@ HEADERS = {
     "subject": "subject subjectid observer observerid participant participantid rater judge",
     "content": "content scene source src",
     "condition": "condition hrc treatment",
-    "stimulus": "stimulus pvs",
+    "stimulus": "stimulus pvs video clip image",
     "score": "score rating vote",
     "criterion": "criterion",
     "condition_a": "conditiona",
@@ -151,7 +151,7 @@ def _wide(path: Path, grid: pd.DataFrame, row: int, named: dict[str, list[str]])
     )
     ignored = [*names[summary_columns], *first[summary_rows]]
     names, body = names[~summary_columns], body[~summary_rows]
-    if names.empty or body.empty or body.duplicated(list(roles.values())).mean() > 0.5:
+    if names.empty or body.empty or body.duplicated(list(roles.values())).mean() >= 0.5:
         _unknown(path, row, header)
     if (names == "").any():
         _refuse(path, row, f"column {names.eq('').idxmax() + 1} has no {across}; name it")

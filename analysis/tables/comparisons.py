@@ -7,11 +7,12 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from analysis.stats.arrays import centred
+from analysis.stats.arrays import Floats, centred
 from analysis.stats.means import subject_means, summarise
 from analysis.stats.omnibus import Omnibus, friedman, repeated_anova
 from analysis.stats.paired import Contrast, holm, independent, paired, slope
 from analysis.study import POOLED, Pair, Study, codes
+from analysis.tables.matching import Matcher
 from analysis.tables.ratings import by_criterion
 
 MAX_CROSSED = 20
@@ -45,48 +46,11 @@ def with_holm(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     return table.assign(p_holm=table.groupby(["criterion", "primary"])["p"].transform(holm))
 
 
-class Matcher:
-    """Sets one criterion's votes for two conditions side by side, as closely as it can."""
-
-    def __init__(self, votes: pd.DataFrame) -> None:
-        self._votes = votes
-        self._rows = votes.groupby("condition", observed=True).indices
-        self._by_content: dict[str, pd.Series] = {}
-
-    def has(self, pair: Pair) -> bool:
-        return all(condition in self._rows for condition in pair)
-
-    def of(self, condition: str) -> pd.DataFrame:
-        return self._votes.iloc[self._rows[condition]]
-
-    def match(self, pair: Pair) -> tuple[str, pd.DataFrame]:
-        """What the votes were matched on, and the columns `first` and `second`."""
-        first, second = map(self.of, pair)
-        together = first[first["versus"] == pair[1]], second[second["versus"] == pair[0]]
-        if all(map(len, together)):
-            keys = ["subject", "content", "visit", "trial"]
-            return "trial", _side_by_side(*(_cells(part, keys) for part in together))
-        for condition, part in zip(pair, (first, second), strict=True):
-            if condition not in self._by_content:
-                self._by_content[condition] = _cells(part, ["subject", "content"])
-        matched = _side_by_side(*(self._by_content[condition] for condition in pair))
-        if len(matched):
-            return "content", matched
-        return "subject", _side_by_side(_cells(first, ["subject"]), _cells(second, ["subject"]))
-
-
-def _cells(votes: pd.DataFrame, keys: list[str]) -> pd.Series:
-    return votes.groupby(keys, observed=True, dropna=False)["score"].mean()
-
-
-def _side_by_side(first: pd.Series, second: pd.Series) -> pd.DataFrame:
-    return pd.concat({"first": first, "second": second}, axis=1, join="inner")
-
-
 def _frame(rows: Sequence[object], example: dict[str, object]) -> pd.DataFrame:
     """A table with the example's columns and types, even if it has no rows."""
     types = {name: type(value) for name, value in example.items()}
-    return pd.DataFrame(rows, columns=list(example)).astype(types)
+    table = pd.DataFrame(rows, columns=list(example))
+    return table if rows else table.astype(types)
 
 
 def comparisons(study: Study, votes: pd.DataFrame) -> pd.DataFrame:
@@ -98,14 +62,13 @@ def comparisons(study: Study, votes: pd.DataFrame) -> pd.DataFrame:
     def rows(criterion: str, part: pd.DataFrame) -> pd.DataFrame:
         matcher, found = Matcher(part), []
         for pair in filter(matcher.has, pairs):
-            basis, matched = matcher.match(pair)
-            if len(matched):
-                first, second = matched.groupby("subject", observed=True).mean().to_numpy().T
-                contrast = paired(first - second, ranks=study.scales[criterion].categories)
+            matched = matcher.match(pair)
+            first, second = matcher.by_subject(matched)
+            if matched.on == "nothing":
+                contrast = independent(first, second)
             else:
-                first, second = (subject_means(matcher.of(name), []).to_numpy() for name in pair)
-                basis, contrast = "nothing", independent(first, second)
-            found.append([*pair, basis, first.mean(), second.mean(), *asdict(contrast).values()])
+                contrast = paired(first - second, ranks=study.scales[criterion].categories)
+            found.append([*pair, matched.on, first.mean(), second.mean(), *vars(contrast).values()])
         return _frame(found, example)
 
     return with_holm(by_criterion(votes, rows), study)
@@ -117,11 +80,11 @@ def differences(study: Study, votes: pd.DataFrame) -> pd.DataFrame:
     for criterion, part in votes.groupby("criterion", observed=True):
         matcher = Matcher(part)
         for test, reference in filter(matcher.has, study.pairs):
-            basis, matched = matcher.match((test, reference))
-            if basis != "subject":
+            matched = matcher.match((test, reference))
+            if matched.on in ("trial", "content"):
                 names = {"criterion": criterion, "condition": test, "reference": reference}
-                gaps = (matched["second"] - matched["first"]).reset_index(name="score")
-                found.append(gaps.assign(**names))
+                gaps = part[["subject", "content"]].iloc[matched.rows]
+                found.append(gaps.assign(**names, score=matched.second - matched.first))
     keys = ["criterion", "content", "condition", "reference"]
     if not found:
         return pd.DataFrame(columns=[*keys, "n_subjects", "mean", "sd", "ci95"]).set_index(keys)
@@ -173,7 +136,7 @@ def order_effects(study: Study, votes: pd.DataFrame) -> pd.DataFrame:
     return table.assign(p_holm=holm(table["p"]))
 
 
-def _vote_slope(votes: pd.DataFrame, x: np.ndarray) -> Contrast:
+def _vote_slope(votes: pd.DataFrame, x: Floats) -> Contrast:
     """The change of the score with x, for the same stimulus and apart from subjects' biases."""
     subject, group = codes(votes, "subject"), codes(votes, "stimulus", "versus")
     y = votes["score"].to_numpy()

@@ -1,0 +1,59 @@
+from types import SimpleNamespace
+
+import pytest
+
+from analysis.parts import Chart, Table
+from analysis.reading.foreign import Options, read_foreign
+from analysis.report import sections_of
+from experiment.simulation import simulate
+from experiment.study import Study
+from protocols.loading import find_protocol, load_protocol
+from protocols.protocol import Protocol
+from protocols.results import study_folder
+
+
+@pytest.fixture(scope="session")
+def analyse():
+    """A report's tables, words and undrawn charts, without the time that its files take."""
+
+    def run(study):
+        sections = sections_of(study)
+        blocks = [block for section in sections for block in section.blocks]
+        findings = [f for section in sections for f in section.findings]
+        gaps = [gap for section in sections for gap in section.gaps]
+        return SimpleNamespace(
+            tables={block.name: block.data for block in blocks if isinstance(block, Table)},
+            charts={block.name: block.draw for block in blocks if isinstance(block, Chart)},
+            findings={finding.topic: " ".join(finding.sentences) for finding in findings},
+            text=" ".join([*study.notes, *gaps, *(b for b in blocks if isinstance(b, str))]),
+        )
+
+    return run
+
+
+@pytest.fixture
+def read(tmp_path):
+    """The study in a file with this text."""
+
+    def run(text, name="votes.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        (study,) = read_foreign(path, Options(**options))
+        return study
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def rehearse():
+    """Simulated journals of a built-in protocol, with some of its keys changed."""
+
+    def run(name, subjects, results=None, seed=0, **changes):
+        keys = load_protocol(find_protocol(name)).model_dump()
+        for key, value in changes.items():
+            keys[key] = keys[key] | value if isinstance(value, dict) else value
+        protocol = Protocol.model_validate(keys)
+        folder = results and study_folder(results, protocol.name, "simulated")
+        return list(simulate(Study(protocol), subjects, seed, folder))
+
+    return run
