@@ -15,6 +15,7 @@ from protocols.steps import Member
 from stimuli.gl import Eyes
 from stimuli.sources import open_stimulus
 from stimuli.stimulus import Moment, Setup, Shot, Stimulus
+from stimuli.view import Stereo
 
 SHORTFALL = 0.05
 """Seconds by which a video may be shorter than its presentation."""
@@ -71,11 +72,21 @@ class Repertoire:
             step = self.study.protocol.timing.presentation / REHEARSED_FRAMES
             times = [frame * step for frame in range(REHEARSED_FRAMES)]
             moments = [Moment(time, stimulus.path_pose(time)) for time in times]
-            frames = [frame_of(moment, stimulus.draw(moment), 0) for moment in moments]
-            self._rehearsed[key] = Watched(frames=frames, rivalry=stimulus.rivalry(moments))
+            drawn = [(moment, stimulus.draw(moment)) for moment in moments]
+            self._rehearsed[key] = Watched(
+                frames=[frame_of(*each, dropped=0) for each in drawn],
+                rivalry=stimulus.rivalry([as_delivered(*each) for each in drawn]),
+            )
             stimulus.stop()
         return Watched(frames=self._rehearsed[key].frames, rivalry=self._rehearsed[key].rivalry)
 
 
 def frame_of(moment: Moment, shot: Shot, dropped: int) -> Frame:
     return Frame(moment.time, *moment.pose, *moment.attention, dropped, *shot)
+
+
+def as_delivered(moment: Moment, shot: Shot) -> Moment:
+    """The moment with the cameras that it got, so that drawing it again gives the same frame."""
+    if shot.convergence is None or shot.interaxial is None:
+        return moment
+    return moment._replace(stereo=Stereo(shot.convergence, shot.interaxial))

@@ -5,7 +5,7 @@ import gc
 from collections.abc import Callable, Iterator
 
 from experiment.participant import Ending, Interrupted, Showing, Watched
-from experiment.repertoire import Repertoire, frame_of
+from experiment.repertoire import Repertoire, as_delivered, frame_of
 from experiment.screens.canvas import GROUND, Box, Canvas
 from experiment.screens.marks import Slider
 from experiment.steering import steering
@@ -128,7 +128,7 @@ class Presenter:
                     pointer=pointing or (slider is not None and slider.value is None)
                 )
                 watched.frames.append(frame_of(moment, shot, 0 if first is None else flip.dropped))
-                moments.append(moment)
+                moments.append(as_delivered(moment, shot))
                 first = flip.time if first is None else first
                 watched.ending = self._respond(showing, slider, seconds)
                 if slider and slider.value is not None:
