@@ -41,13 +41,13 @@ def _pencil() -> Brush:
     """Two hard leads that wander across each other, caught by the paper's tooth."""
     period, random = 256, np.random.default_rng(1)
     ink = np.zeros((ROWS, period * TEXELS_PER_POINT))
-    for weight, girth, wander in ((0.95, 0.27, 0.1), (0.55, 0.16, 0.32)):
+    for weight, girth, wander in ((1.0, 0.33, 0.1), (0.62, 0.17, 0.33)):
         centre = wander * _noise(random, period, 14)
-        pressure = weight * (0.9 + 0.13 * _noise(random, period, 9))
+        pressure = weight * (0.92 + 0.12 * _noise(random, period, 9))
         lead = np.exp(-(((_across() - centre) / girth) ** 4))
         tooth = np.clip(1 + 0.2 * _noise(random, period, 0.5, 2), 0, 1.1)
         ink = 1 - (1 - ink) * (1 - np.clip(pressure * lead * tooth, 0, 1))
-    return Brush(ink, 5.0, period, 10.0)
+    return Brush(ink, 5.0, float(period), 10.0)
 
 
 def _ink() -> Brush:
@@ -55,7 +55,7 @@ def _ink() -> Brush:
     period, random = 256, np.random.default_rng(2)
     girth = np.clip(0.6 + 0.17 * _noise(random, period, 11), 0.3, 0.95)
     edge = girth + 0.025 * _noise(random, period, 0.8, 6) - np.abs(_across())
-    return Brush(np.clip(edge * ROWS / 2, 0, 1), 4.6, period, 18.0)
+    return Brush(np.clip(edge * ROWS / 2, 0, 1), 4.6, float(period), 18.0)
 
 
 def _charcoal() -> Brush:
@@ -65,7 +65,7 @@ def _charcoal() -> Brush:
     pressure = np.exp(-((_across() / girth) ** 2)) * (1 + 0.15 * _noise(random, period, 7))
     tooth = 0.2 * _noise(random, period, 0.45, 1.6) + 0.1 * _noise(random, period, 4, 1.2)
     ink = np.clip(1.7 * (pressure + tooth) - 0.4, 0, 0.98) * np.clip(4 * (1 - _across() ** 2), 0, 1)
-    return Brush(ink, 7.0, period, 14.0)
+    return Brush(ink, 7.0, float(period), 14.0)
 
 
 def _dashed() -> Brush:
@@ -73,7 +73,7 @@ def _dashed() -> Brush:
     period, width = 10, 2.2
     along = np.abs(np.arange(0.5, period * TEXELS_PER_POINT) / TEXELS_PER_POINT - period / 2)
     distance = np.hypot(np.maximum(along - 2.3, 0), _across() * width / 2)
-    return Brush(np.clip((width / 2 - distance) * 6 + 0.5, 0, 1), width, period, 6.0)
+    return Brush(np.clip((width / 2 - distance) * 6 + 0.5, 0, 1), width, float(period), 6.0)
 
 
 STYLES = {"plain": _plain, "pencil": _pencil, "ink": _ink, "charcoal": _charcoal, "dashed": _dashed}

@@ -10,9 +10,10 @@ import math
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from stimuli.gl import Eyes, shader
-from stimuli.lines.brushes import Brush
+from stimuli.lines.brushes import MAX_TEXTURE_SIDE, Brush
 from stimuli.lines.linking import direction
 from stimuli.lines.polylines import (
     NORMAL,
@@ -25,11 +26,11 @@ from stimuli.lines.polylines import (
     inner,
     vector,
 )
-from stimuli.lines.screen import Camera, homogeneous, project
+from stimuli.lines.screen import POINTS_PER_SIDE, Camera, homogeneous, project
 from stimuli.lines.strokes import COORDINATE, OPACITY, TO_END, Strokes, tangent
 from stimuli.view import Floats
 
-LIFT, BIAS = 1.25, 2.0
+LIFT, BIAS = 1.25, 3.5
 """In pixels: how far a probe is lifted off the surface, and brought toward the eye."""
 TIP = 0.3
 """The share of a stroke's width that is left at its ends."""
@@ -48,16 +49,19 @@ class Ink:
         self._program["brush"].value = 1
         self._papers = [ctx.framebuffer(image) for image in eyes.images]
         self._buffers = [ctx.buffer(reserve=4096, dynamic=True) for _ in range(2)]
-        layout = "2f 3f 3f 4f", "position", "outer_probe", "inner_probe", "mark"
+        layout = "2f 3f 3f 4f 2f", "position", "outer_probe", "inner_probe", "mark", "seam"
         self._arrays = [ctx.vertex_array(self._program, [(b, *layout)]) for b in self._buffers]
         self._compare = ctx.sampler(repeat_x=False, repeat_y=False, compare_func="<=")
 
     def texture(self, brush: Brush) -> moderngl.Texture:
+        """The brush's picture, filtered to about the size at which it is drawn."""
         # Ink is judged by eye, so it is stored as the light that it takes from white paper.
-        cover = np.round(255 * (1 - (1 - brush.ink) ** 2.2)).astype(np.uint8)
-        texture = self._ctx.texture(cover.shape[::-1], 1, cover.tobytes())
+        cover = Image.fromarray(np.round(255 * (1 - (1 - brush.ink) ** 2.2)).astype(np.uint8))
+        texels = 1.5 * min(self._eyes.size) / POINTS_PER_SIDE
+        length = min(math.ceil(texels * (brush.period or 1)), MAX_TEXTURE_SIDE)
+        cover = cover.resize((length, math.ceil(texels * brush.width)), Image.Resampling.HAMMING)
+        texture = self._ctx.texture(cover.size, 1, cover.tobytes())
         texture.repeat_y = False
-        texture.build_mipmaps()
         return texture
 
     def draw(
@@ -66,7 +70,7 @@ class Ink:
         points, joined = strokes.lines
         ribbons = _ribbons(
             *(project(points, camera), probes(points, camera), strokes.marks, joined, camera),
-            *(brush.width, float(brush.period or 1), brush.taper),
+            *(brush.width, brush.period or 1.0, brush.taper),
         )
         if not len(ribbons):
             return
@@ -116,8 +120,8 @@ def _ribbons(
     taper: float,
 ) -> Ribbons:
     """One triangle strip, in pixels. The ends of each stroke are doubled to part it from others."""
-    rows = np.empty((3 * len(spots), 12), np.float32)
-    size = 0
+    rows = np.empty((3 * len(spots), 14), np.float32)
+    size = count = 0
     for i in range(len(spots)):
         first, last = i == 0 or not joined[i - 1], not joined[i]
         x, y, stretch = _mitre(spots, joined, i, first, last)
@@ -125,6 +129,8 @@ def _ribbons(
         half = width / 2 / camera.pixel * (TIP + (1 - TIP) * grown * (2 - grown))
         half *= 0.5 + 0.5 * marks[i, OPACITY]
         cap = 0.0 if taper else half * (int(last) - int(first))
+        count = 0 if first else count + 1
+        jump = 0.0 if first else _jump(spots, marks, i) / period
         for corner in range(-int(first), 2 + int(last)):
             side = (half + 0.5) * (1 if corner > 0 else -1)
             out = side * stretch
@@ -134,8 +140,17 @@ def _ribbons(
                 rows[size, 2 + column] = tests[i, column]
             rows[size, 8], rows[size, 9] = marks[i, COORDINATE] / period, side
             rows[size, 10], rows[size, 11] = half, marks[i, OPACITY]
+            rows[size, 12], rows[size, 13] = count, jump
             size += 1
     return rows[:size]
+
+
+@inner
+def _jump(spots: Floats, marks: Floats, i: int) -> float:
+    """How much of the texture's advance to a point is more than stretching can explain."""
+    length = math.sqrt((spots[i, 0] - spots[i - 1, 0]) ** 2 + (spots[i, 1] - spots[i - 1, 1]) ** 2)
+    advance = float(marks[i, COORDINATE] - marks[i - 1, COORDINATE])
+    return advance - min(max(advance, 0.6 * length), 1.5 * length)
 
 
 @inner

@@ -60,7 +60,8 @@ class Search:
         stride = offsets[1] - offsets[0]
         forth = self._track(ends[0][1], self._images[1:], stride)
         back = self._track(ends[1][1], self._images[-2::-1], -stride)
-        return StereoLines(_erase(ends[0][0], forth), _erase(ends[1][0], back), sources=back)
+        kept = _erase(ends[0][0], forth, back), _erase(ends[1][0], back, forth)
+        return StereoLines(*kept, sources=back)
 
     def _mark(
         self, target: moderngl.Framebuffer, states: Floats, lines: Lines, camera: Camera
@@ -111,6 +112,8 @@ def _fill(buffer: moderngl.Buffer, rows: Floats) -> bool:
     return data.size > 0
 
 
-def _erase(lines: Lines, matches: Floats) -> Lines:
-    kept = matches != LOST
+def _erase(lines: Lines, matches: Floats, returns: Floats) -> Lines:
+    """Erase the points that found no partner, or one that is erased itself."""
+    kept, found = matches == OUT_OF_VIEW, matches >= 0
+    kept[found] = returns[np.round(matches[found]).astype(int)] != LOST
     return Lines(lines.points, lines.joined & kept & np.roll(kept, -1))

@@ -23,6 +23,8 @@ COORDINATE, TO_END, OPACITY = range(3)
 
 FULL_GROWN = 3.0, 8.0, 1e-9
 """For each kind of line, the length in points up to which a stroke is faint, as specks would be."""
+STRETCH, SLIDE = 0.35, 5.0
+"""The share by which a texture may stretch, and the points that it may slide rather than jump."""
 RELAXATION = 0.1
 """The share of a texture's stretch that is passed to the neighbouring points in each frame."""
 
@@ -140,8 +142,8 @@ def _recall(
 def _settle(marks: Floats, joined: Bools, votes: Floats, period: float) -> None:
     """Move each coordinate from the length along its stroke to where it was in the last frame.
 
-    New parts of a stroke go on from the old, and stretch is evened out a little. Where two strokes
-    have merged, their textures are left as they were, since to join them one would have to slide.
+    New parts of a stroke go on from the old. The texture stretches only so far, and where it would
+    have to slide to make up the rest, as when two strokes merge, it jumps.
     """
     first = 0
     for last in range(len(marks)):
@@ -153,16 +155,18 @@ def _settle(marks: Floats, joined: Bools, votes: Floats, period: float) -> None:
         shift = votes[known] - marks[known, COORDINATE]
         # A new stroke starts anywhere in the texture, so that strokes do not look alike.
         shift = (first * 0.618 * period if math.isnan(shift) else shift) % period
-        for i in range(first, last + 1):
-            if not math.isnan(votes[i]):
-                change = votes[i] - marks[i, COORDINATE] - shift
-                shift += change - period * math.floor(change / period + 0.5)
-            votes[i] = shift
-        for i in range(first, last):
-            step, length = votes[i + 1] - votes[i], marks[i + 1, COORDINATE] - marks[i, COORDINATE]
-            if abs(step) < length + 2:
-                votes[i] += RELAXATION * step
-                votes[i + 1] -= RELAXATION * step
+        votes[first] = shift
+        for i in range(first + 1, last + 1):
+            give = STRETCH * (marks[i, COORDINATE] - marks[i - 1, COORDINATE])
+            change = votes[i] - marks[i, COORDINATE] - shift if not math.isnan(votes[i]) else 0.0
+            change -= period * math.floor(change / period + 0.5)
+            if abs(change) < give + SLIDE:
+                change = min(max(change, -give), give)
+                votes[i - 1] += RELAXATION * change
+                votes[i] = shift + (1 - RELAXATION) * change
+            else:
+                votes[i] = shift + change
+            shift += change
         for i in range(first, last + 1):
             marks[i, COORDINATE] += votes[i]
         first = last + 1

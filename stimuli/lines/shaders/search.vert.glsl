@@ -3,9 +3,8 @@
 
 const float LOST = -1.0;
 const float OUT_OF_VIEW = -2.0;
-const float WIDEST = 32.0;  // Half the search interval, in pixels.
 const float SLIP = 2.0;  // How far a match may be from where the point's depth puts it, in pixels,
-const float SINK = 12.0;  // and from that depth, in pixels' widths.
+const float SINK = 40.0;  // and from that depth, in pixels' widths.
 
 uniform sampler2D lines;  // x, depth, direction and index. The depth is zero where no line is.
 uniform float focal;  // In pixels.
@@ -37,8 +36,9 @@ void main() {
             vec4 found = texelFetch(lines, ivec2(x, y), 0);
             float slip = (found.x - expected) / SLIP;
             float sink = focal * (found.y / point.z - 1.0) / SINK;
-            float cost = slip * slip + sink * sink + 0.1 * abs(float(y) + 0.5 - point.y);
-            if (found.y > 0.0 && cost < least && cos(found.z - point.w) > 0.0) {
+            float turn = 1.0 * (1.0 - cos(found.z - point.w));
+            float cost = slip * slip + sink * sink + turn + 0.1 * abs(float(y) + 0.5 - point.y);
+            if (found.y > 0.0 && cost < least) {
                 least = cost;
                 next_point = vec4(found.x, point.y, found.yz);
                 next_match = max(found.w, 0.0);
