@@ -160,13 +160,9 @@ def test_refusals(record, tmp_path):
 
 
 @pytest.mark.parametrize("xserver", [STATION.size_px], indirect=True)
-def test_the_window_shows_the_same_frames_and_obeys_its_keys(record, xserver):
+def test_the_window_shows_the_same_frames_until_escape(record, xserver):
     first = record(times=[0.0, 0.5, 600.0])
     player = xserver.start(sys.executable, "-m", "experiment", "replay", "results", 1)
-
-    def shows(picture):
-        return np.abs(xserver.screenshot().astype(int) - picture).max() <= 1
-
-    xserver.wait_for(lambda: shows(first[1]))
+    xserver.wait_for(lambda: np.array_equal(xserver.screenshot(), first[1]))
     xserver.key("Escape")
     assert player.wait(30) == 0
