@@ -51,12 +51,13 @@ class Scale:
         if self.categories:
             return list(self.labels or map(str, self.levels))
         edges = np.linspace(self.low, self.high, 6)
-        return list(self.labels or (f"{low:g} to {high:g}" for low, high in pairwise(edges)))
+        spans = (f"{low:zg} to {high:zg}".replace("-", "−") for low, high in pairwise(edges))
+        return list(self.labels or spans)
 
     @property
     def digits(self) -> int:
         """The decimals that a mean deserves."""
-        return max(0, 2 - math.floor(math.log10((self.high - self.low) / 2)))
+        return max(1, 2 - math.floor(math.log10((self.high - self.low) / 2)))
 
 
 @dataclass

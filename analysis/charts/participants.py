@@ -75,7 +75,8 @@ def _screening(axes: Axes, correct: pd.Series, screening: Screening) -> None:
 def _thresholds(axes: Axes, thresholds: pd.Series) -> None:
     axes.plot(np.sort(thresholds), np.arange(len(thresholds)) + 1, "o", color=style.BLUE, ms=2.5)
     low, high = min(thresholds.min(), 20) / 1.2, max(thresholds.max(), 200) * 1.2
-    ticks = [t for t in (1, 3, 10, 30, 100, 300, 1000, 3000) if low <= t <= high]
+    ticks = [t * 10**power for power in range(4) for t in ((1, 2, 5) if high < 100 * low else (1,))]
+    ticks = [tick for tick in ticks if low <= tick <= high]
     axes.set(xscale="log", xlim=(low, high), xlabel="Arcseconds", ylabel="Subjects, ranked")
     axes.set_xticks(ticks, map(str, ticks))
     axes.xaxis.set_minor_locator(NullLocator())

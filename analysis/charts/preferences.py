@@ -23,7 +23,7 @@ def preference_bars(study: Study, table: pd.DataFrame) -> Figure:
         len(criteria), names, across=4 if len(pairs) < 5 else 3, extra=0.85
     )
     colours = [colour for _, colour, _ in SIDES.values()]
-    narrowest = 6 if len(criteria) < 3 else 11
+    narrowest = 8 if len(criteria) < 3 else 11
     for panel, criterion in zip(axes, criteria, strict=True):
         for _, pair in table[table["criterion"] == criterion].iterrows():
             row = pairs.index((pair["condition"], pair["versus"]))

@@ -1,6 +1,7 @@
 """Charts of the votes."""
 
 import math
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -102,21 +103,20 @@ def means_with_subjects(study: Study, votes: pd.DataFrame, means: pd.DataFrame) 
         style.intervals(
             panel, [row_of[c] for c in part["condition"]], mean, mean - half, mean + half
         )
-        _scale_axis(panel, study.scales[criterion])
+        _scale_axis(panel, "x", study.scales[criterion])
         style.title(panel, criterion)
     return figure
 
 
-def _scale_axis(axes: Axes, scale: Scale) -> None:
-    margin = 0.03 * (scale.high - scale.low)
-    ticks = (
-        scale.levels
-        if scale.categories
-        else np.linspace(scale.low, scale.high, len(scale.bands) + 1)
-    )
-    axes.set_xticks(ticks, [f"{tick:.3g}".replace("-", "−") for tick in ticks])
-    axes.set(xlim=(scale.low - margin, scale.high + margin), xlabel="Mean score")
-    axes.grid(axis="x")
+def _scale_axis(axes: Axes, axis: Literal["x", "y"], scale: Scale) -> None:
+    """Show the whole of a scale of categories or labelled bands. Any other fits the data."""
+    if scale.categories or scale.labels:
+        margin = 0.03 * (scale.high - scale.low)
+        edges = np.linspace(scale.low, scale.high, len(scale.bands) + 1).round().tolist()
+        axes.set(**{f"{axis}ticks": scale.levels if scale.categories else edges})
+        axes.set(**{f"{axis}lim": (scale.low - margin, scale.high + margin)})
+    axes.set(**{f"{axis}label": "Mean score"})
+    axes.grid(axis=axis)
 
 
 def ranked(study: Study, table: pd.DataFrame, what: str) -> Figure:
@@ -131,12 +131,9 @@ def ranked(study: Study, table: pd.DataFrame, what: str) -> Figure:
         panel.plot(
             rank, mean, "o", color=style.INK, ms=2.5 if len(part) < 150 else 1, rasterized=many
         )
-        scale = study.scales[criterion]
-        margin = 0.03 * (scale.high - scale.low)
-        panel.set(xlabel=f"{what}, from the lowest to the highest", ylabel="Mean score")
-        panel.set(xlim=(0, len(part) + 1), ylim=(scale.low - margin, scale.high + margin))
+        _scale_axis(panel, "y", study.scales[criterion])
+        panel.set(xlabel=f"{what}, from the lowest to the highest", xlim=(0, len(part) + 1))
         panel.locator_params(axis="x", integer=True)
-        panel.grid(axis="y")
         style.title(panel, criterion)
     return figure
 

@@ -94,10 +94,11 @@ def render(draw: Callable[[], Figure], mark: str, *, warn: bool) -> dict[str, by
 
 
 def _choose_fonts(figure: Figure) -> None:
-    texts = [text for text in figure.findobj(Text) if not text.get_text().isascii()]
+    texts = figure.findobj(Text)
     families = font_families("".join(text.get_text() for text in texts))
     for text in texts:
         text.set_fontfamily(families)
+        text.set_fontfeatures(["-liga"])  # An "fi" would embed the font a second time in a PDF.
 
 
 def panels(

@@ -158,7 +158,9 @@ def _votes(table: Table, declared: Scale | None, scales: dict[str, Scale]) -> pd
     rows = table.rows
     scores = np.empty(len(rows))
     for criterion, where in rows.groupby("criterion", sort=False).indices.items():
-        values, scale = read_scores(Table(table.path, rows[["score"]].iloc[where]), declared)
+        values, scale = read_scores(
+            Table(table.path, rows.filter(["score", "column"]).iloc[where]), declared
+        )
         scores[where], scales[criterion] = values, scale
         if not declared and not scale.labels:
             form = "categories" if scale.categories else "a continuous scale"

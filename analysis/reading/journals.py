@@ -21,6 +21,8 @@ from protocols.scales import CONTINUOUS_TOP
 def read_results(source: Path) -> list[Study]:
     """The studies in a results folder, in any folder within it, or in one journal."""
     paths = journal_paths(source) if source.is_dir() else [source]
+    # An export's copies must not bring back a subject who has withdrawn since.
+    paths = [path for path in paths if "sourcedata" not in path.relative_to(source).parts]
     if not paths:
         raise StudyError(f"{source}: no journals here; name a results folder or a file of ratings")
     groups: dict[tuple[str, Kind], list[Journal]] = defaultdict(list)

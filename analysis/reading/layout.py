@@ -33,6 +33,7 @@ HEADERS = {
 """For each role, the headers that mean it, less case, spaces and punctuation. The first is best."""
 SUMMARY = re.compile(
     r"d?mos|mean|average|avg|median|sd|std|stdev|stddev|se|sem|ci|ci95|95ci|n|count|sum|total"
+    r"|notes?|comments?|remarks?"
 )
 
 
@@ -50,6 +51,8 @@ class Table:
             first = int(np.argmax(faulty.to_numpy()))
             text = self.rows[role].iloc[first]
             given = f"{role} {text[:60]!r}" if text else f"the {role}"
+            if "column" in self.rows:
+                given += f" under {self.rows['column'].iloc[first]!r}"
             _refuse(self.path, self.rows.index[first], f"{given} {cause}")
 
 
@@ -165,11 +168,11 @@ def _wide(path: Path, grid: pd.DataFrame, row: int, named: dict[str, list[str]])
         _refuse(path, twice, f"{first[twice]!r} has a second row; for repeats, give one vote a row")
 
     rows = pd.DataFrame({role: body[column].repeat(len(names)) for role, column in roles.items()})
-    rows[across] = np.tile(names.to_numpy(), len(body))
+    rows[across] = rows["column"] = np.tile(names.to_numpy(), len(body))
     rows["score"] = body[names.index].to_numpy().ravel()
-    notes = [f"The file was read as one column of scores for each {across}."]
+    notes = [f"The file was read as one column of scores for each {across}: {_listed(names)}."]
     if ignored:
-        notes.append(f"These were taken for summaries and left out: {_listed(ignored)}.")
+        notes.append(f"These were taken for summaries or notes, and left out: {_listed(ignored)}.")
     return Table(path, rows, notes)
 
 

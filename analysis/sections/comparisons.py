@@ -74,9 +74,11 @@ def _finding(
     sentences = [_sentence(study, row, digits) for row in spelled.itertuples()]
     if spelled.empty:
         ranking = means["mean"].sort_values(ascending=False, kind="stable")
-        named = [f"{study.label(name)} ({number(mean, digits)})" for name, mean in ranking.items()]
+        named = [
+            f"{number(mean, digits)} for {study.label(name)}" for name, mean in ranking.items()
+        ]
         if len(named) > 4:
-            sentences.append(f"Means ran from {named[-1]} up to {named[0]}.")
+            sentences.append(f"The mean ratings ran from {named[-1]} up to {named[0]}.")
         else:
             sentences.append(f"The mean ratings were {listed(named)}.")
         for row in whole.dropna(subset="p").itertuples():

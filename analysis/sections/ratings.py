@@ -111,7 +111,8 @@ def _gaps(study: Study, table: pd.DataFrame) -> list[str]:
             f"The spread could not be estimated for {names(alike)}: every subject gave the same "
             "rating, so an interval of no width there does not mean certainty."
         )
-    if unrated := [c for c in study.conditions if c not in set(table["condition"])]:
+    rated = set(table["condition"])
+    if unrated := [name for name in study.conditions if name not in rated]:
         gaps.append(f"There are no votes yet for {listed(map(study.label, unrated))}.")
     most = study.votes["subject"].nunique()
     if (fewest := int(table["n_subjects"].min())) < most:

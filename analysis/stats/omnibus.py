@@ -43,7 +43,8 @@ def repeated_anova(scores: Floats) -> Omnibus:
     effect, error = subjects * np.sum(within.mean(axis=0) ** 2), np.sum(residual**2)
     if error < 1e-12:
         return Omnibus("ANOVA", subjects)
-    epsilon = error**2 / ((conditions - 1) * np.sum((residual.T @ residual) ** 2))
+    roots = np.linalg.svd(residual, compute_uv=False) ** 2
+    epsilon = error**2 / ((conditions - 1) * np.sum(roots**2))
     f = effect / error * (subjects - 1)
     df1 = epsilon * (conditions - 1)
     df2 = df1 * (subjects - 1)

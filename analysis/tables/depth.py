@@ -59,7 +59,6 @@ def traces(study: Study, chosen: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]
 def time_courses(samples: pd.DataFrame) -> pd.DataFrame:
     """At each moment, the subjects' mean mark and the mean disparity that they were shown."""
     keys = ["criterion", "content", "condition", "time"]
-    samples = samples.astype({key: pd.CategoricalDtype(samples[key].unique()) for key in keys[:3]})
     delivered = samples.groupby(keys, observed=True)[["d_near", "d_far"]].mean()
     return delivered.join(summarise(samples, keys)).reset_index()
 

@@ -104,8 +104,10 @@ def samples(study: Study) -> pd.DataFrame:
         ]
         for sample in track.samples
     ]
-    numbers = dict.fromkeys(records.Sample.model_fields, float)
-    return pd.DataFrame(rows).astype(numbers) if rows else pd.DataFrame()
+    if not rows:
+        return pd.DataFrame()
+    names = {key: study.votes[key].dtype for key in ("content", "condition", "criterion")}
+    return pd.DataFrame(rows).astype(names | dict.fromkeys(records.Sample.model_fields, float))
 
 
 def _form(journal: Journal, name: records.FormName) -> dict[str, int | str]:

@@ -176,6 +176,9 @@ def test_bids_holds_the_answers_and_the_journals(results, awkward, tmp_path):
     assert "Excellent" in json.loads(stem.with_suffix(".json").read_text())["score"]["Levels"]["5"]
     assert read_studies(out / "sourcedata")[0].votes.equals(study.votes)
 
+    with pytest.raises(StudyError, match="no journals"):
+        read_studies(tmp_path)
+
     write_bids(awkward, out)
     people = pd.read_csv(out / "participants.tsv", sep="\t")["participant_id"]
     assert (

@@ -66,6 +66,10 @@ def test_a_stimulus_under_several_conditions_is_a_content(read):
     }
 
 
+def test_an_accent_is_the_same_however_it_is_encoded(read):
+    assert read(HEAD + "s,p,caf\u00e9,3\nt,p,cafe\u0301,4\n").conditions == ["café"]
+
+
 def test_ids_stay_text(read):
     names = ["007", "7", "NA", "1e3", "1000"]
     study = read(HEAD + "".join(f"{name},park,low,3\n" for name in names))
@@ -112,6 +116,7 @@ def test_options_name_the_columns(read):
         (HEAD + "s,p,a,3\n" * 20 + "t,p,a,99\n", "row 22: score '99' is far from the others"),
         (HEAD + 's,p,a,850\nt,p,a,"1,250"\n', "row 3: score '1,250' may have a decimal comma"),
         ("subject,condition,score,Score\ns,a,1,2\n", "two columns are named"),
+        ("clip,s1,s2\na,1,x\n", "row 2: score 'x' under 's2' is not a number"),
         ("clip,s1,s1\na,1,2\n", "two columns are named 's1'"),
         ("clip,s1,s2\na,1,2\nb,1,2\na,1,2\n", "row 4: 'a' has a second row"),
         ("viewer,clip,mark\n1,1,3\n1,2,4\n2,1,3\n2,2,5\n", "cannot tell what the columns are"),

@@ -1,5 +1,6 @@
 """From journals to the report: every method's planted effect, and everything beside the answers."""
 
+import re
 import shutil
 
 import numpy as np
@@ -34,7 +35,9 @@ def test_a_planted_rating_is_recovered(rehearse, analyse, name, best, other, ste
     rows = report.tables["comparisons"].query("condition == @best and versus == @other")
     assert len(rows) and (rows["p_holm"] < 0.05).all()
     assert rows["difference"].mean() == pytest.approx(0.8 * step, abs=0.25 * step)
-    assert f"{best} was rated higher" in str(report.findings).lower() or name == "ss"
+    assert re.search(
+        f"{best} was rated higher|ratings were [0-9.]+ for {best}", str(report.findings), re.I
+    )
     if name != "sscqe":
         differences = report.tables["differences"].query("content == 'all' and condition == @best")
         assert differences["mean"].mean() == pytest.approx(-0.8 * step, abs=0.25 * step)
