@@ -91,13 +91,12 @@ def _files(study: Study, progress: Progress) -> Files:
 
 
 def _size(study: Study) -> str:
-    subjects = {*study.votes["subject"].unique(), *study.choices["subject"].unique()}
     answers = [
         count(len(t), noun)
         for t, noun in ((study.votes, "vote"), (study.choices, "choice"))
         if len(t)
     ]
     return (
-        f"{count(len(subjects), 'subject')} gave {' and '.join(answers) or 'no answers'} on "
+        f"{count(len(study.subjects), 'subject')} gave {' and '.join(answers) or 'no answers'} on "
         f"{count(len(study.conditions), 'condition')}."
     )

@@ -91,6 +91,11 @@ class Study:
     def conditions(self) -> list[str]:
         return list(self.votes["condition"].cat.categories)
 
+    @property
+    def subjects(self) -> set[str]:
+        """Those who gave an answer."""
+        return {*self.votes["subject"].unique(), *self.choices["subject"].unique()}
+
     def label(self, condition: str) -> str:
         return self.labels.get(condition, condition)
 

@@ -1,6 +1,7 @@
 """Numbers and lists as they stand in sentences."""
 
 import math
+import unicodedata
 from collections.abc import Iterable
 
 
@@ -30,6 +31,13 @@ def p_equals(p: float) -> str:
 
 def interval(low: float, high: float, digits: int = 2) -> str:
     return "–" if math.isnan(low) else f"{number(low, digits)} to {number(high, digits)}"
+
+
+def in_order(first: str, link: str, second: str) -> str:
+    """Two names that read from left to right, also where their own script does not."""
+    if any(unicodedata.bidirectional(character) in ("R", "AL") for character in first + second):
+        return f"\N{LEFT-TO-RIGHT MARK}{first}\N{LEFT-TO-RIGHT MARK} {link} {second}"
+    return f"{first} {link} {second}"
 
 
 def heading(name: str) -> str:

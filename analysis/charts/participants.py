@@ -54,7 +54,7 @@ def vision(people: pd.DataFrame, screening: Screening) -> Figure:
             _thresholds(panel, people[name].dropna())
         else:
             _limits(panel, people.dropna(subset=name))
-        panel.locator_params(axis="y", integer=True)
+        panel.locator_params(axis="y", integer=True, min_n_ticks=1)
     return figure
 
 

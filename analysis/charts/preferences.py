@@ -18,7 +18,7 @@ SIDES = {
 def preference_bars(study: Study, table: pd.DataFrame) -> Figure:
     pairs = list(dict.fromkeys(zip(table["condition"], table["versus"], strict=True)))
     criteria = list(table["criterion"].unique())
-    names = [f"{study.label(a)} vs {study.label(b)}" for a, b in pairs]
+    names = style.pair_names(study, pairs, "vs")
     figure, axes = style.row_panels(
         len(criteria), names, across=4 if len(pairs) < 5 else 3, extra=0.85
     )

@@ -142,7 +142,7 @@ def contrasts(study: Study, table: pd.DataFrame) -> Figure:
     """Mean differences with their intervals. A filled dot is significant after correction."""
     pairs = list(dict.fromkeys(zip(table["condition"], table["versus"], strict=True)))
     criteria = list(table["criterion"].unique())
-    names = [f"{study.label(a)} − {study.label(b)}" for a, b in pairs]
+    names = style.pair_names(study, pairs, "−")
     figure, axes = style.row_panels(len(criteria), names)
     reach = table["ci95"].fillna(0)
     low, high = (

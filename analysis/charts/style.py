@@ -3,7 +3,7 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import matplotlib.style
@@ -16,11 +16,14 @@ from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation, Transform
 
-from analysis.words import heading
+from analysis.study import Pair, Study
+from analysis.words import heading, in_order
 from protocols.fonts import BASE_FAMILY, font_families
 
 COLUMN, PAGE = 3.45, 7.0
 """The widths in inches of one column of a paper, and of both."""
+LABEL = 26
+"""Characters in a line of a label."""
 ROW = 0.24
 MAX_ROWS = 30
 """More than this many names down one axis cannot be read."""
@@ -119,7 +122,7 @@ def row_panels(
     """`count` panels that share a list of names down their left, the first at the top."""
     rows = -(-count // across)
     columns = -(-count // rows)
-    width = COLUMN if count == 1 and max(map(len, names)) < 30 else PAGE
+    width = COLUMN if count == 1 and max(map(len, names)) < 45 else PAGE
     figure, axes = panels(rows, columns, width, rows * (row_height(names) * len(names) + extra))
     for panel in axes.flat:
         name_rows(panel, names, shown=panel in axes[:, 0])
@@ -143,10 +146,22 @@ def name_rows(axes: Axes, names: Sequence[str], *, shown: bool = True) -> None:
     axes.spines["left"].set_visible(False)
 
 
-def wrapped(text: str, width: int = 26, lines: int = 3) -> str:
-    """A user's text, fit for a label."""
-    printable = "".join(c if c >= " " else " " for c in text)
-    return "\n".join(textwrap.wrap(printable, width, max_lines=lines, placeholder="…"))
+def wrapped(text: str, width: int = LABEL, lines: int = 3) -> str:
+    """A user's text, fit for a label. What is cut is the middle, since names often end apart."""
+    parts = ["".join(max(c, " ") for c in part) for part in text.split("\n")]
+    found = parts if len(parts) > 1 else textwrap.wrap(parts[0], width)
+    found[lines - 1 :] = filter(None, [" ".join(found[lines - 1 :])])
+    half = width // 2
+    return "\n".join(s if len(s) <= width + 4 else f"{s[:half]}…{s[-half:]}" for s in found)
+
+
+def pair_names(study: Study, pairs: Iterable[Pair], link: str) -> list[str]:
+    """On one line if both names fit, and otherwise on one each."""
+    labels = [[" ".join(study.label(name).split()) for name in pair] for pair in pairs]
+    return [
+        in_order(a, link if len(a + b) < LABEL - 4 else f"\n{link}", b).replace(" \n", "\n")
+        for a, b in labels
+    ]
 
 
 def diverging(count: int) -> list[Any]:
@@ -179,4 +194,4 @@ def below(axes: Axes, inches: float) -> Transform:
 
 
 def title(axes: Axes, name: str) -> None:
-    axes.set_title(wrapped(heading(name), 28, 1))
+    axes.set_title(wrapped(heading(name), 22, 1))

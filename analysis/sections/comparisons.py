@@ -15,7 +15,7 @@ from analysis.stats.paired import ALPHA
 from analysis.study import Study
 from analysis.tables.comparisons import MAX_CROSSED, PAIR, comparisons, omnibus
 from analysis.tables.ratings import Panel
-from analysis.words import count, heading, interval, listed, number, p_equals
+from analysis.words import count, heading, in_order, interval, listed, number, p_equals
 
 MAX_SPELLED_OUT = 3
 """More comparisons than this are summed up in the findings, unless they are primary."""
@@ -36,8 +36,9 @@ def compare_ratings(panel: Panel) -> Section:
     who = " after rejection" if study.reject else ""
     if len(tests):
         section.add(
-            "Each test takes one difference from each subject. Holm's correction is applied "
-            "within each criterion"
+            "Each test takes one difference from each subject, between votes for the same content "
+            "and, where pairs were shown, in the same trial. Holm's correction is applied within "
+            "each criterion"
             + (", to the primary comparisons apart from the others." if study.primary else ".")
         )
         if len(tests.drop_duplicates(["condition", "versus"])) <= MAX_ROWS:
@@ -50,8 +51,12 @@ def compare_ratings(panel: Panel) -> Section:
             f"Comparisons{who}: {listed(tests['test'].unique())} tests, with the standardised "
             f"effect d.{' A star marks the primary ones.' if study.primary else ''}"
         )
-        section.add(Table("comparisons", caption, table, _pairs_view(study, tests)))
-    if len(overall):
+        view = _pairs_view(study, tests)
+        if panel.kept is not study.votes:
+            when, column = ("before", "p_holm") if study.reject else ("after", "p_holm_after")
+            view[f"And {when} rejection"] = views.p_values(table.loc[tests.index, column])
+        section.add(Table("comparisons", caption, table, view))
+    if overall["p"].notna().any():
         caption = (
             f"Whether the conditions differ at all{who}, in the subjects who rated every one. The "
             "effect is Kendall's W for Friedman's test, and partial η² for the ANOVA, whose "
@@ -110,14 +115,10 @@ def _sentence(study: Study, row: Any, digits: int) -> str:
 
 def _pairs_view(study: Study, table: pd.DataFrame) -> pd.DataFrame:
     digits = views.score_digits(study)
-    names = [
-        f"{study.label(row.condition)} − {study.label(row.versus)}{' *' * row.primary}"
-        for row in table.itertuples()
-    ]
     return views.view(
         {
             "Criterion": views.criteria(table),
-            "Comparison": names,
+            "Comparison": views.pairs(study, table, "−"),
             "Subjects": views.numbers(table["n_subjects"], 0),
             "Difference": views.numbers(table["difference"], digits),
             "95% CI": views.around(table["difference"], table["ci95"], digits),
@@ -185,6 +186,7 @@ def _gaps(study: Study, tests: pd.DataFrame, overall: pd.DataFrame) -> list[str]
 
 def _add_ordinal(section: Section, panel: Panel) -> None:
     study, fits = panel.study, []
+    failures: dict[str, list[str]] = {}
     for criterion, votes in panel.counted.groupby("criterion", observed=True):
         if not study.scales[criterion].categories or votes["condition"].nunique() < 2:
             continue
@@ -194,17 +196,18 @@ def _add_ordinal(section: Section, panel: Panel) -> None:
             fit = ordinal.ordinal_regression(votes, ["condition", "content"])
             fits.append(fit.assign(criterion=criterion))
         except ordinal.NotEstimable as reason:
-            section.add(f"The ordinal model of {criterion} could not be estimated: {reason}.")
+            failures.setdefault(str(reason), []).append(criterion)
+    for cause, criteria in failures.items():
+        section.add(f"The ordinal model of {listed(criteria)} could not be estimated: {cause}.")
     if not fits:
         return
     table = pd.concat(fits, ignore_index=True)
     table.insert(0, "criterion", table.pop("criterion"))
     effects = table[table["factor"] != "threshold"]
     terms = [
-        " vs ".join(
-            map(study.label if row.factor == "condition" else str, (row.term, row.baseline))
-        )
+        in_order(name(row.term), "vs", name(row.baseline))
         for row in effects.itertuples()
+        for name in [study.label if row.factor == "condition" else str]
     ]
     view = views.view(
         {

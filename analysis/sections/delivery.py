@@ -70,26 +70,25 @@ def describe_depth(study: Study, shown: pd.DataFrame) -> Section:
         subjects = traces["subject"].unique()
         viewing = next(j.header.viewing for j in study.journals if j.header.subject == subjects[0])
         caption = (
-            f"Depth charts of the first presentation of each kind (subject {listed(subjects)}). "
-            "Zero is the screen's plane, and positive is behind it. A span that runs off a chart "
-            "is cut."
+            "Depth charts of the first presentation of each content and camera "
+            f"(subject {listed(subjects)}). Zero is the screen's plane, and positive is behind it."
         )
         section.add(
             Chart("depth", caption, partial(charts.depth_charts, study, traces, viewing)),
             Table("depth", "The frames behind the depth charts.", traces),
         )
     titles = {
-        "range_used": "Share of the subject's range used",
-        "outside": "Frames outside the range",
+        "range_used": "Range used",
+        "outside": "Frames outside it",
     }
     if shown["rivalry"].notna().any():
-        titles["rivalry"] = "Line length in rivalry"
+        titles["rivalry"] = "Lines in rivalry"
     if len(study.conditions) <= MAX_ROWS:
         caption = "Each dot is one presentation, and the bar is the median."
         section.add(
             Chart(
                 "range",
-                f"The depth that was used. {caption}",
+                f"How much of the subject's range was used. {caption}",
                 partial(charts.measures, study, shown, titles),
             )
         )

@@ -75,7 +75,8 @@ def _apparatus(study: Study) -> str:
         for rig, own in subjects.items()
     ]
     verb = "were shown on" if study.kind == "real" else "were made for"
-    text = f"Stimuli {verb} {'; and '.join(rigs)}. The software was {listed(sorted(software))}."
+    text = f"The answers of {count(len(study.subjects), noun(study))} were analysed. "
+    text += f"Stimuli {verb} {'; and '.join(rigs)}. The software was {listed(sorted(software))}."
     days = sorted(journal.header.at[:10] for journal in study.journals if journal.header.at)
     if days and study.kind != "simulated":
         span = f"on {days[0]}" if days[0] == days[-1] else f"from {days[0]} to {days[-1]}"

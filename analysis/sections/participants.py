@@ -39,7 +39,7 @@ def describe_participants(study: Study, protocol: Protocol) -> Section:
             measured, Chart("vision", caption, partial(charts.vision, people, protocol.screening))
         )
     section.add(Table("participants", "Each subject's status, screening and calibration.", people))
-    _add_demographics(section, study, set(people.loc[people["trials"] > 0, "subject"]))
+    _add_demographics(section, study)
     if protocol.participant.ssq:
         _add_sickness(section, study)
     _add_remarks(section, study)
@@ -83,8 +83,8 @@ def _flow(study: Study, people: pd.DataFrame) -> tuple[list[tuple[str, str]], st
         (f"{analysed} analysed", f"{unfinished} did not finish"),
         (f"{analysed - unfinished} completed", ""),
     ]
-    sentence = f"{count(analysed, noun(study))} gave answers"
-    sentence += f", of {began} who began: {listed(lost)}." if lost else ", and none was excluded."
+    sentence = f"{count(analysed, noun(study))} {'' if lost else 'began and '}gave answers"
+    sentence += f", of {began} who began: {listed(lost)}." if lost else "."
     if unfinished:
         sentence += f" The answers of {unfinished} who did not finish are included."
     return stages, sentence
@@ -112,11 +112,13 @@ def _vision(people: pd.DataFrame) -> str:
     return " ".join(sentences)
 
 
-def _add_demographics(section: Section, study: Study, analysed: set[str]) -> None:
+def _add_demographics(section: Section, study: Study) -> None:
     answers = sessions.written_answers(study, "demographics")
     if answers.empty:
         return
-    groups = answers[answers["subject"].isin(analysed)].groupby("question", sort=False)["answer"]
+    groups = answers[answers["subject"].isin(study.subjects)].groupby("question", sort=False)[
+        "answer"
+    ]
     rows = [(heading(question), str(len(given)), _summary(given)) for question, given in groups]
     view = pd.DataFrame(rows, columns=["Question", "Answers", "Summary"])
     section.add(Table("demographics", "The subjects who are analysed.", answers, view))

@@ -39,6 +39,7 @@ def describe_preferences(study: Study, progress: Callable[[str], None]) -> Secti
         caption = "Preferences, in percent of the answers. The table gives the denominators."
         section.add(Chart("preferences", caption, partial(charts.preference_bars, study, table)))
     caption = "Preferences: the answers for each side, with the first one's share and its interval."
+    caption += " A star marks the primary pairs." * bool(study.primary)
     section.add(Table("preferences", caption, table, _preferences_view(study, table)))
     caption = (
         "Thurstone scales, centred on zero, with 95% intervals from resampling subjects. A gap of "
@@ -107,25 +108,19 @@ def _sentence(study: Study, row: Any) -> str:
     share = f"{number(100 * wins / row.answers)}% of answers"
     if row.p_holm < ALPHA:
         return f"{first} was preferred to {second}, in {share} ({'; '.join(details)})."
-    return (
-        f"{first} was chosen over {second} in {share}, which is not a significant preference "
-        f"({'; '.join(details)})."
-    )
+    doubt = "" if np.isnan(row.p) else ", which is not a significant preference"
+    return f"{first} was chosen over {second} in {share}{doubt} ({'; '.join(details)})."
 
 
 def _preferences_view(study: Study, table: pd.DataFrame) -> pd.DataFrame:
     def share(answers: str, percent: str) -> views.Column:
         return [f"{n} ({number(p)}%)" for n, p in zip(table[answers], table[percent], strict=True)]
 
-    names = [
-        f"{study.label(row.condition)} vs {study.label(row.versus)}{' *' * row.primary}"
-        for row in table.itertuples()
-    ]
     blank = [""] * len(table)
     return views.view(
         {
             "Criterion": views.criteria(table),
-            "Pair": names,
+            "Pair": views.pairs(study, table, "vs"),
             "Answers": table["answers"],
             "First": share("preferred", "percent"),
             "95% CI": views.intervals(table["percent_low"], table["percent_high"], 0),

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from analysis.study import Study
-from analysis.words import heading, interval, number, p_text
+from analysis.words import heading, in_order, interval, number, p_text
 
 Column = list[str]
 
@@ -22,6 +22,14 @@ def criteria(table: pd.DataFrame) -> Column:
 
 def labels(study: Study, conditions: pd.Series) -> Column:
     return [study.label(name) for name in conditions]
+
+
+def pairs(study: Study, table: pd.DataFrame, link: str) -> Column:
+    """With a star on the primary ones."""
+    return [
+        in_order(study.label(row.condition), link, study.label(row.versus)) + " *" * row.primary
+        for row in table.itertuples()
+    ]
 
 
 def numbers(values: pd.Series, digits: int = 2) -> Column:

@@ -1,6 +1,7 @@
 """Counts, tests and scales of the choices between pairs."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,7 +38,8 @@ def oriented(study: Study) -> pd.DataFrame:
 
 def preferences(study: Study) -> pd.DataFrame:
     """One row for each pair. Its test gives each subject one sign, however often they chose."""
-    choices, rows = oriented(study), []
+    choices = oriented(study)
+    rows: list[dict[str, Any]] = []
     pairs = choices.groupby(["criterion", "condition", "versus"], observed=True)
     for (criterion, condition, versus), part in pairs:
         subject = np.unique(part["subject"].array.codes, return_inverse=True)[1]
@@ -57,6 +59,14 @@ def preferences(study: Study) -> pd.DataFrame:
             mean = paired(net / answers, ranks=False)
             row |= {"grade": mean.difference, "grade_ci95": mean.ci95}
         rows.append(row | {"p": sign_flip_p(net) if len(answers) > 1 else np.nan})
+    criteria = list(choices["criterion"].cat.categories)
+    planned = {pair: rank for rank, pair in enumerate(unique_pairs(study.primary + study.pairs))}
+    rows.sort(
+        key=lambda r: (
+            criteria.index(r["criterion"]),
+            planned.get((r["condition"], r["versus"]), 0),
+        )
+    )
     return with_holm(pd.DataFrame(rows), study)
 
 

@@ -11,10 +11,8 @@ from analysis.charts.style import render
 from analysis.parts import MARKS, Chart, Finding, Section, Table
 from analysis.study import Study
 from analysis.writing.folder import Files
-from analysis.writing.tables import alignments, delimited, latex
+from analysis.writing.tables import PAGE_ROWS, alignments, delimited, latex
 
-OPEN_ROWS = 24
-"""A longer table is folded on the screen, and left out in print."""
 MAX_ROWS = 200
 """The page holds no more of a table than this."""
 
@@ -85,5 +83,5 @@ def _table(study: Study, table: Table, files: Files) -> dict[str, Any]:
         "classes": [alignment[0] for alignment in alignments(view)],
         "rows": view.head(MAX_ROWS).to_numpy().tolist(),
         "length": len(view),
-        "folded": len(view) > OPEN_ROWS,
+        "folded": len(view) > PAGE_ROWS,
     }

@@ -12,7 +12,7 @@ NUMERIC = re.compile(r"(?:[\d.,−–<%() ]|to)*")
 NAMES = {"Subject", "Content", "Condition", "Stimulus", "Test", "Reference"}
 """Columns that hold names, even where the names are numbers."""
 PAGE_ROWS = 40
-"""A longer table may break between pages."""
+"""A longer table breaks between pages in LaTeX, and is folded on the report's page."""
 LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {

@@ -126,3 +126,9 @@ def test_p_is_not_rounded_across_the_level():
         "0.0504",
         "0.200",
     ]
+
+
+def test_a_difference_between_right_to_left_names_still_reads_first_minus_second(read, analyse):
+    study = read(ratings((s, "p", c, s + 1) for s in range(2) for c in ("אב", "גד")))
+    (label,) = analyse(study).charts["comparisons"]().axes[0].get_yticklabels()
+    assert label.get_text() == "\u200eגד\u200e − אב"
