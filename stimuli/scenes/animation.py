@@ -59,7 +59,8 @@ class Poser:
             world[self._animated] = compose(trs)
         for nodes, parents in self._generations:
             world[nodes] = world[parents] @ world[nodes]
-        return world[self._joints] @ self._binds
+        palette: Floats = world[self._joints] @ self._binds
+        return palette
 
 
 class _Keys:

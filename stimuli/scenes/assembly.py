@@ -6,15 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from protocols.errors import StudyError
 from stimuli.scenes.animation import Actor, Poser
 from stimuli.scenes.description import Description, Object
 from stimuli.scenes.library import Library
-from stimuli.scenes.model import MAX_TRIANGLES, Ints, Material, Mesh, Model, placement
+from stimuli.scenes.model import Ints, Material, Mesh, Model, placement
 from stimuli.scenes.paths import Traffic, turned
 from stimuli.view import Floats
 
-MAX_JOINTS = 100_000
 DEFAULT_REACH = 100.0
 """How far from the start the bounds extend at most, if a scene states none."""
 
@@ -53,7 +51,6 @@ class Assembly:
         self.moving: list[Piece] = []
         self._scores: list[float] = []
         self._focuses: list[tuple[int, int, Floats]] = []
-        self._size = 0
         # The first actor stands for the world, so that no array is ever empty.
         self._actors, self._movers = [Actor(Model([]).rig)], [Object(model="")]
         self._joint_count = 1
@@ -100,12 +97,6 @@ class Assembly:
 
     def _add(self, thing: Object, model: Model, material: Material | None) -> None:
         actor = _actor(thing, model)
-        self._size += sum(len(m.faces) for p in model.parts for level in p.levels for m in level)
-        if self._size > MAX_TRIANGLES or self._joint_count > MAX_JOINTS:
-            raise StudyError(
-                f"the scene passes the limit of {MAX_TRIANGLES:,} triangles or {MAX_JOINTS:,} "
-                "moving joints; simplify the models or use fewer"
-            )
         own = placement(thing.position, thing.rotation_deg, thing.scale)
         palette = Poser([Actor(model.rig)]).palette(0, own[None])
         animated = {channel.node for clip in actor.clips for channel in clip.channels}
@@ -113,10 +104,9 @@ class Assembly:
         moves = np.array([thing.route is not None or not animated.isdisjoint(n) for n in lines])
 
         whole = thing.significance is not None
-        scores = [thing.significance or 0.0] if whole else model.scores
-        elements = {}
-        for index, score in enumerate(scores):
-            if score > 0:
+        elements: dict[int | None, int] = {}
+        for index, score in enumerate([thing.significance] if whole else model.scores):
+            if score:
                 elements[index] = len(self._scores)
                 self._scores.append(score)
         if model.focus and elements:
@@ -128,11 +118,7 @@ class Assembly:
 
         mirrored = np.linalg.det(palette) < 0
         for levels, score_index in model.parts:
-            element = (
-                elements.get(0 if whole else score_index, -1)
-                if whole or score_index is not None
-                else -1
-            )
+            element = elements.get(0 if whole else score_index, -1)
             if material:
                 levels = [[replace(mesh, material=material) for mesh in level] for level in levels]
             if any(moves[mesh.joints[mesh.weights > 0]].any() for mesh in levels[0]):

@@ -14,7 +14,8 @@ from stimuli.scenes.model import Ints, Mesh, decode_srgb
 from stimuli.view import Floats
 
 LEVELS = 4
-MAX_TEXTURES = 200
+MAX_TEXTURES = 250
+MAX_TEXELS = 64 * 2048**2
 ATTRIBUTES = {"position": 3, "normal": 3, "uv": 2, "colour": 3, "finish": 4, "element": 1}
 SKIN = {"joints": 4, "weights": 4}
 
@@ -31,6 +32,8 @@ class Textures:
         side = min(
             largest, 1 << (max(max(image.size) for image in images.values()) - 1).bit_length()
         )
+        while len(images) * side**2 > MAX_TEXELS:
+            side //= 2
         self.array = ctx.texture_array((side, side, len(images)), 4)
         # Texels hold the square root of linear light, which one multiplication undoes.
         roots = np.rint(255 * np.sqrt(decode_srgb(np.arange(256)))).astype(int).tolist()
@@ -55,7 +58,8 @@ class Batch:
             levels = []
             for level in piece.levels:
                 faces = [np.zeros((0, 3), np.int64)]
-                for mesh in (mesh for mesh in level if (mesh.material.cutoff > 0) == cutout):
+                sides = level + [mesh.back() for mesh in level if mesh.two_sided]
+                for mesh in (mesh for mesh in sides if (mesh.material.cutoff > 0) == cutout):
                     vertices.append(self._vertices(mesh, piece, textures.layers))
                     faces.append(mesh.faces + count)
                     count += len(mesh.positions)

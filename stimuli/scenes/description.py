@@ -1,5 +1,6 @@
 """What a scene is made of: the keys of a scene file, which the built-in scenes use too."""
 
+import math
 from itertools import pairwise
 from typing import Annotated, Any, Self
 
@@ -9,6 +10,7 @@ from protocols.files import Settings
 
 MAX_OBJECTS = 5000
 MAX_METRES = 10_000
+MAX_BOUNDS = 1500
 
 
 def _thrice(value: Any) -> Any:
@@ -105,8 +107,10 @@ class Light(Settings):
     """The diffuse light that comes back from the ground."""
     sky: Colour = "#6fa0e0"
     horizon: Colour = "#d5e3f0"
-    haze: Positive = 600.0
-    """The distance in metres over which things fade most of the way to the horizon's colour."""
+    haze: Positive = 1000.0
+    """Things fade towards the horizon's colour by their distance over this, in metres."""
+    enclosed: bool = False
+    """Indoors. Low quality then keeps the lamps and the shade in corners, instead of the sun."""
     lamps: list[Lamp] = Field([], max_length=100)
 
     @model_validator(mode="after")
@@ -182,4 +186,6 @@ class Description(Settings):
             for a, b, at in zip(*self.bounds, self.start.position, strict=True)
         ):
             raise ValueError("start.position must lie inside bounds")
+        if self.bounds and math.dist(*self.bounds) > MAX_BOUNDS:
+            raise ValueError(f"bounds: at most {MAX_BOUNDS} m from corner to corner")
         return self

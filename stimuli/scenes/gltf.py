@@ -30,6 +30,7 @@ from stimuli.view import Floats
 TARGETS = ("translation", "rotation", "scale")
 TRIANGLES, STRIP, FAN = 4, 5, 6
 MAX_NODES = 20_000
+MAX_CLIP_SECONDS = 1e6
 
 
 def read_gltf(path: Path, files: Files) -> Model:
@@ -131,12 +132,8 @@ class _Reader:
                 mesh = _faceted(mesh)
             if not mesh.uv.any():
                 mesh = replace(mesh, uv=projected_uv(mesh.positions, mesh.normals))
-            yield mesh
-            if (
-                primitive.material is not None
-                and self._gltf.materials[primitive.material].doubleSided
-            ):
-                yield mesh.back()
+            if mesh.material.cutoff <= 1:
+                yield mesh
 
     def _add_joints(self, nodes: list[int], binds: Floats) -> int:
         if len(binds) < len(nodes) or not 0 <= min(nodes) <= max(nodes) < len(self._gltf.nodes):
@@ -176,6 +173,8 @@ class _Reader:
         mesh = Mesh.rigid(positions, normals, uv, _faces(order, primitive.mode), material)
         if attributes.COLOR_0 is not None:
             mesh = replace(mesh, tints=array(attributes.COLOR_0)[:, :3])
+        if primitive.material is not None and self._gltf.materials[primitive.material].doubleSided:
+            mesh = mesh.both_sides()
         if not len(mesh.faces) or {len(normals), len(uv), len(mesh.tints)} != {len(positions)}:
             raise ValueError("the attributes do not match")
         return mesh
@@ -189,11 +188,13 @@ class _Reader:
             unlit = "KHR_materials_unlit" in (source.extensions or {})
             glow = 0.0 if source.emissiveTexture else max(source.emissiveFactor or [0.0])
             material = Material(colour, gloss=(1 - pbr.roughnessFactor) ** 2, glow=max(glow, unlit))
-        if source and info:
+        if info:
             image = self._data.image(self._gltf.textures[info.index].source)
+            material = replace(material, texture=image)
+        if source and pbr and source.alphaMode in ("MASK", "BLEND"):
+            # A see-through surface would put two depths in one pixel, so it is there or it is not.
             cutoff = 0.5 if source.alphaCutoff is None else source.alphaCutoff
-            masked = source.alphaMode in ("MASK", "BLEND")
-            material = replace(material, texture=image, cutoff=cutoff * masked)
+            material = replace(material, cutoff=cutoff / max(pbr.baseColorFactor[3], 1e-6))
         shift = ((info and info.extensions) or {}).get("KHR_texture_transform", {})
         channel = shift.get("texCoord", (info and info.texCoord) or 0)
         accessor = getattr(primitive.attributes, f"TEXCOORD_{channel}", None)
@@ -210,8 +211,9 @@ class _Reader:
             if target.path not in TARGETS:
                 return Clip([], refusal="animates shape keys or materials; use bones or transforms")
             times, given = self._data.array(sampler.input)[:, 0], self._data.array(sampler.output)
-            kind = sampler.interpolation or "LINEAR"
-            if times[0] < 0 or (np.diff(times) < 0).any() or target.node >= len(self._gltf.nodes):
+            kind: Any = sampler.interpolation or "LINEAR"
+            in_order = (np.diff([0, *times, MAX_CLIP_SECONDS]) >= 0).all()
+            if not in_order or not 0 <= target.node < len(self._gltf.nodes):
                 raise ValueError("bad keyframes")
             values = np.zeros((len(times), 3, 4))
             slots = {"LINEAR": slice(1, 2), "STEP": slice(1, 2), "CUBICSPLINE": slice(0, 3)}[kind]
@@ -232,8 +234,5 @@ def _faces(order: Ints, mode: int | None) -> Ints:
 def _faceted(mesh: Mesh) -> Mesh:
     """With flat faces, as glTF asks of a mesh that has no normals."""
     corners, faces = mesh.faces.ravel(), np.arange(mesh.faces.size).reshape(-1, 3)
-    spread = {
-        name: getattr(mesh, name)[corners]
-        for name in ("positions", "uv", "tints", "joints", "weights")
-    }
-    return replace(mesh, faces=faces, normals=smooth_normals(spread["positions"], faces), **spread)
+    spread = mesh.revised(faces, lambda name: getattr(mesh, name)[corners])
+    return replace(spread, normals=smooth_normals(spread.positions, faces))

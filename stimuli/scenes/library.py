@@ -12,8 +12,9 @@ from stimuli.scenes.description import Description, Object
 from stimuli.scenes.files import Files, read_image
 from stimuli.scenes.gltf import read_gltf
 from stimuli.scenes.meshes import read_meshes
-from stimuli.scenes.model import Material, Model, linear
+from stimuli.scenes.model import MAX_TRIANGLES, Material, Model, linear
 
+MAX_NODES = 100_000
 BUILT_IN = {"indoor": indoor.describe, "outdoor": outdoor.describe}
 
 
@@ -30,7 +31,7 @@ class Library:
         self.materials: dict[str, Material] = {}
         self.models: list[Model] = []
         """One for each object."""
-        key = ""
+        key, triangles, nodes = "", 0, 0
         try:
             for name, surface in description.materials.items():
                 key = f"materials.{name}"
@@ -43,7 +44,14 @@ class Library:
                 )
             for number, thing in enumerate(description.objects, 1):
                 key = f"objects[{number}]"
-                self.models.append(self._model(thing))
+                self.models.append(model := self._model(thing))
+                triangles += sum(len(mesh.faces) for part in model.parts for mesh in part.levels[0])
+                nodes += len(model.rig.parents)
+                if triangles > MAX_TRIANGLES or nodes > MAX_NODES:
+                    raise StudyError(
+                        f"the scene passes the limit of {MAX_TRIANGLES:,} triangles or "
+                        f"{MAX_NODES:,} nodes; simplify the models or use fewer"
+                    )
         except StudyError as error:
             raise StudyError(f"{origin}: {key}: {error}") from error
 

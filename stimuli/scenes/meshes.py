@@ -49,7 +49,7 @@ def read_meshes(path: Path, files: Files) -> Model:
         raise StudyError(f"{path} names the texture {resolver.faults[0]}")
     shapes = [s for s in scene.geometry.values() if isinstance(s, trimesh.Trimesh) and len(s.faces)]
     # These formats promise nothing about which side of a face is the outside.
-    return Model([Part([[mesh, mesh.back()]]) for mesh in map(_mesh, shapes)])
+    return Model([Part([[mesh.both_sides()]]) for mesh in map(_mesh, shapes)])
 
 
 def _mesh(shape: trimesh.Trimesh) -> Mesh:

@@ -1,7 +1,9 @@
 """A model in memory, whether it was read from a file or made by code."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple, Self
+from functools import cache
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,14 +19,18 @@ MAX_TRIANGLES = 5_000_000
 REST = np.array([[0.0, 0, 0, 0], [0, 0, 0, 1], [1, 1, 1, 0]])
 """The translation, rotation (a quaternion) and scale that change nothing."""
 TRANSLATION, ROTATION, SCALE = range(3)
+_PER_VERTEX = ("positions", "normals", "uv", "tints", "joints", "weights")
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
 def decode_srgb(values: ArrayLike) -> Floats:
     """From sRGB bytes to linear light."""
     coded = np.asarray(values, float) / 255
-    return np.where(coded <= 0.04045, coded / 12.92, ((coded + 0.055) / 1.055) ** 2.4)
+    light: Floats = np.where(coded <= 0.04045, coded / 12.92, ((coded + 0.055) / 1.055) ** 2.4)
+    return light
 
 
+@cache
 def linear(colour: str) -> Floats:
     return decode_srgb(ImageColor.getrgb(colour))
 
@@ -33,6 +39,12 @@ def unit(vectors: ArrayLike) -> Floats:
     lengths = np.linalg.norm(np.asarray(vectors, float), axis=-1, keepdims=True)
     result: Floats = vectors / np.maximum(lengths, 1e-30)
     return result
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """As np.cross, whose overhead is most of the time that thousands of small meshes take."""
+    product: Floats = a[..., _NEXT] * b[..., _LAST] - a[..., _LAST] * b[..., _NEXT]
+    return product
 
 
 def placement(
@@ -83,6 +95,7 @@ class Mesh:
     """(n, 3): multiplies the material's colour."""
     joints: Ints
     weights: Floats
+    two_sided: bool = False
 
     @classmethod
     def rigid(
@@ -98,11 +111,11 @@ class Mesh:
 
     def transformed(self, matrix: Floats) -> Self:
         """Moved by one 4x4 matrix, or by one for each vertex."""
-        columns = [matrix[..., :3, axis] for axis in range(3)]
-        cofactors = np.stack([np.cross(columns[i - 2], columns[i - 1]) for i in range(3)], -1)
-        mirrored = np.mean(columns[0] * cofactors[..., 0]) < 0
-        normals = unit(np.einsum("...ij,...j->...i", cofactors, self.normals))
-        positions = np.einsum("...ij,...j->...i", matrix[..., :3, :3], self.positions)
+        columns = matrix[..., :3, :3].swapaxes(-1, -2)
+        cofactors = cross(columns[..., _NEXT, :], columns[..., _LAST, :])
+        mirrored = (columns * cofactors).sum() < 0
+        normals = unit(np.einsum("...ji,...j->...i", cofactors, self.normals))
+        positions = np.einsum("...ji,...j->...i", columns, self.positions)
         return replace(
             self,
             positions=positions + matrix[..., :3, 3],
@@ -123,11 +136,36 @@ class Mesh:
         """The other side of the same triangles."""
         return replace(self, normals=-self.normals, faces=self.faces[:, ::-1])
 
+    def both_sides(self) -> Self:
+        return replace(self, two_sided=True)
+
+    def revised(self, faces: Ints, column: Callable[[str], NDArray[Any]]) -> Self:
+        """With other faces, and each array of the vertices' values made from its name."""
+        columns: dict[str, Any] = {name: column(name) for name in _PER_VERTEX}
+        return replace(self, faces=faces, **columns)
+
+
+def merged(meshes: Iterable[Mesh]) -> list[Mesh]:
+    """The same triangles in one mesh for each look."""
+    looks: dict[object, list[Mesh]] = {}
+    for mesh in meshes:
+        m = mesh.material
+        look = id(m.texture), m.colour.tobytes(), m.texture_size, m.gloss, m.glow, m.cutoff
+        looks.setdefault((look, mesh.two_sided), []).append(mesh)
+    return [joined(alike) for alike in looks.values()]
+
+
+def joined(meshes: list[Mesh]) -> Mesh:
+    """All the triangles in one mesh, with the first one's material."""
+    firsts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
+    faces = np.concatenate([mesh.faces + firsts[n] for n, mesh in enumerate(meshes)])
+    return meshes[0].revised(faces, lambda name: np.concatenate([getattr(m, name) for m in meshes]))
+
 
 def smooth_normals(positions: Floats, faces: Ints) -> Floats:
     a, b, c = positions[faces.T]
     sums = np.zeros_like(positions)
-    np.add.at(sums, faces, np.cross(b - a, c - a)[:, None])
+    np.add.at(sums, faces, cross(b - a, c - a)[:, None])
     return unit(sums)
 
 

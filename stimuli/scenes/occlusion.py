@@ -72,4 +72,5 @@ def _openness(solid: Bools, axis: int) -> NDArray[np.float32]:
         for index in range(1, len(layers)):
             behind = np.maximum(shade[index - 1] * (1 - 1 / REACH_CELLS), blockers[index - 1])
             shade[index] = uniform_filter(behind, 3 + 2 * (index % 2), mode="nearest")
-    return np.moveaxis(1 - shades.min(axis=0), 0, axis)
+    openness: NDArray[np.float32] = 1 - shades.min(axis=0)
+    return np.moveaxis(openness, 0, axis)

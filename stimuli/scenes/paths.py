@@ -16,7 +16,7 @@ SAMPLES = 8192
 
 def look(position: Sequence[float], target: Sequence[float]) -> Pose:
     x, y, z = (float(to - at) for at, to in zip(position, target, strict=True))
-    return Pose(*map(float, position), math.atan2(-x, -z), math.atan2(y, math.hypot(x, z)))
+    return Pose(*map(float, [*position, math.atan2(-x, -z), math.atan2(y, math.hypot(x, z))]))
 
 
 class Flight:

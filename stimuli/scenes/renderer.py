@@ -17,8 +17,11 @@ from stimuli.scenes.passes import UNITS, Boxes, Pass, assign, program
 from stimuli.scenes.shadows import Contacts, SunMap
 from stimuli.view import Floats, View
 
+Sampler = moderngl.Texture | moderngl.TextureArray | moderngl.Texture3D
+
 PALETTE_WIDTH = 256
 """Joints in each row of the texture that holds their matrices."""
+STILL_SHADOW_PX, MOVING_SHADOW_PX = 4096, 2048
 MOVING_SHADOW_METRES = 32.0
 
 
@@ -28,15 +31,16 @@ class Grade(NamedTuple):
     samples: int
     anisotropy: float
     texture_px: int
-    shadow_px: int
+    rough: bool
+    """One mipmap level at a time, and either the sun or the soft light."""
     fine: bool
     """Gloss, softer shadow edges, and the sun's shadows of things that move."""
 
 
 GRADES: dict[Quality, Grade] = {
-    "low": Grade((1.5, 4, 10), 0, 1, 512, 2048, False),
-    "medium": Grade((3, 9, 22), 4, 1, 1024, 4096, False),
-    "high": Grade((9, 24, 55), 4, 8, 2048, 4096, True),
+    "low": Grade((1.5, 3.5, 8), 0, 1, 512, rough=True, fine=False),
+    "medium": Grade((3, 9, 22), 4, 1, 1024, rough=False, fine=False),
+    "high": Grade((9, 24, 55), 4, 8, 2048, rough=False, fine=True),
 }
 
 
@@ -48,6 +52,8 @@ class Renderer:
         grade = self._grade
         textures = Textures(ctx, assembly.still + assembly.moving, grade.texture_px)
         textures.array.anisotropy = grade.anisotropy
+        if grade.rough:
+            textures.array.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
         self._batches = [
             Batch(ctx, pieces, cutout, textures)
             for cutout in (False, True)
@@ -64,38 +70,28 @@ class Renderer:
         self._contacts = Contacts(ctx, assembly)
         self.move(frame)
 
-        soft = SoftLight(
-            [m for p in assembly.still for m in p.levels[-1]], assembly.bounds, light.lamps
-        )
-        volume = ctx.texture3d(tuple(soft.shape), 4, soft.texels)
-        volume.repeat_x = volume.repeat_y = volume.repeat_z = False
-        self._samplers = {
-            "textures": textures.array,
-            "palette": self._palette,
-            "soft_light": volume,
-        }
         sun = unit(light.sun)
-        still_shadow = self._bake_sun(sun, assembly.bounds)
-        self._samplers["still_shadow"] = still_shadow.depth
+        self._samplers: dict[str, Sampler] = {"textures": textures.array, "palette": self._palette}
+        self._uniforms: dict[str, Floats | float] = {
+            "sun": sun,
+            "sunlight": linear(light.sun_colour) * light.sun_strength,
+            "haze": light.haze,
+            **{name: linear(getattr(light, name)) for name in ("above", "below", "sky", "horizon")},
+        }
+        soft, sunny = light.enclosed or not grade.rough, not (light.enclosed and grade.rough)
+        self._defines = {"SHADED": 1, "SOFT": int(soft), "SUN": int(sunny), "FINE": int(grade.fine)}
+        if soft:
+            self._bake_soft_light(assembly, light)
+        if sunny:
+            self._bake_sun(sun, assembly.bounds)
         self._moving_shadow = None
         if grade.fine:
             self._bounds = assembly.bounds
             self._extent = np.minimum(np.ptp(assembly.bounds, axis=0), MOVING_SHADOW_METRES)
-            self._moving_shadow = SunMap(ctx, 2048, sun, self._extent)
+            self._moving_shadow = SunMap(ctx, MOVING_SHADOW_PX, sun, self._extent)
             self._casters = Pass(ctx, [b for b in self._batches if b.moving], "depth", {})
             self._samplers["moving_shadow"] = self._moving_shadow.depth
 
-        self._uniforms = {
-            "sun": sun,
-            "sunlight": linear(light.sun_colour) * light.sun_strength,
-            "haze": light.haze,
-            "to_still_shadow": still_shadow.to_texture,
-            "shadow_texel": still_shadow.texel,
-            "soft_origin": soft.origin,
-            "soft_size": soft.shape * soft.cell,
-            "soft_cell": soft.cell,
-            "max_glow": MAX_GLOW,
-        } | {name: linear(getattr(light, name)) for name in ("above", "below", "sky", "horizon")}
         self._sky = ctx.vertex_array(program(ctx, "sky", "sky", {}), [])
         assign([self._sky.program], self._uniforms)
         self._survey = Pass(ctx, self._batches, "survey", {})
@@ -110,7 +106,7 @@ class Renderer:
     def shading(self, toon: bool) -> Pass:
         """The programs for a kind of shading, which the first call compiles."""
         if toon not in self._shadings:
-            defines = {"SHADED": 1, "TOON": int(toon), "FINE": int(self._grade.fine)}
+            defines = self._defines | {"TOON": int(toon)}
             self._shadings[toon] = Pass(self._ctx, self._batches, "shade", defines)
             assign(self._shadings[toon].programs, self._uniforms)
         return self._shadings[toon]
@@ -169,8 +165,20 @@ class Renderer:
         steps = [step / coarser for step in self._grade.steps]
         return {moving: boxes.choose(eye, to_clip, steps) for moving, boxes in self._boxes.items()}
 
-    def _bake_sun(self, sun: Floats, bounds: Floats) -> SunMap:
-        shadow = SunMap(self._ctx, self._grade.shadow_px, sun, np.ptp(bounds, axis=0) * 1.05)
+    def _bake_soft_light(self, assembly: Assembly, light: Light) -> None:
+        coarsest = [mesh for piece in assembly.still for mesh in piece.levels[-1]]
+        soft = SoftLight(coarsest, assembly.bounds, light.lamps)
+        self._samplers["soft_light"] = grid = self._ctx.texture3d(tuple(soft.shape), 4, soft.texels)
+        grid.repeat_x = grid.repeat_y = grid.repeat_z = False
+        self._uniforms |= {
+            "soft_origin": soft.origin,
+            "soft_size": soft.shape * soft.cell,
+            "soft_cell": soft.cell,
+            "max_glow": MAX_GLOW,
+        }
+
+    def _bake_sun(self, sun: Floats, bounds: Floats) -> None:
+        shadow = SunMap(self._ctx, STILL_SHADOW_PX, sun, np.ptp(bounds, axis=0) * 1.05)
         shadow.aim(bounds.mean(axis=0))
         casters = Pass(
             self._ctx, [batch for batch in self._batches if not batch.moving], "depth", {}
@@ -180,7 +188,8 @@ class Renderer:
         self._bind()
         shadow.draw(casters)
         self._ctx.enable_only(moderngl.NOTHING)
-        return shadow
+        self._samplers["still_shadow"] = shadow.depth
+        self._uniforms |= {"to_still_shadow": shadow.to_texture, "shadow_texel": shadow.texel}
 
     def _bind(self) -> None:
         for name, texture in self._samplers.items():

@@ -14,6 +14,7 @@ from stimuli.gl import Eyes
 from stimuli.scenes.assembly import Assembly, Frame
 from stimuli.scenes.description import CameraPath, Description, Key
 from stimuli.scenes.library import Library
+from stimuli.scenes.model import joined
 from stimuli.scenes.paths import Flight
 from stimuli.scenes.renderer import Renderer
 from stimuli.scenes.walking import Walker
@@ -77,19 +78,21 @@ class Scene(World):
         """The scene as meshes that keep their shape, for line drawing."""
         parts = []
         for piece in self.assembly.still + self.assembly.moving:
-            by_joint: dict[int, list[trimesh.Trimesh]] = {}
-            for mesh in piece.levels[0]:
-                joints = np.unique(mesh.joints[mesh.weights > 0]) if piece.actor >= 0 else [0]
-                if len(joints) > 1:
-                    raise StudyError(
-                        f"{self._name}: lines need rigid meshes, but {piece.owner.model} bends; "
-                        "remove it or its clip, or draw the scene without lines"
-                    )
-                shape = trimesh.Trimesh(mesh.positions, mesh.faces, process=False)
-                by_joint.setdefault(piece.first_joint + int(joints[0]), []).append(shape)
-            for joint, shapes in by_joint.items():
-                whole = trimesh.util.concatenate(shapes)
-                parts.append(RigidPart(whole, partial(self._joint, joint), piece.element))
+            whole = joined(piece.levels[0])
+            joints = np.where(whole.weights > 0, whole.joints, -1)[whole.faces].reshape(-1, 12)
+            followed = joints.max(axis=1) * (piece.actor >= 0)
+            if piece.actor >= 0 and ((joints >= 0) & (joints != followed[:, None])).any():
+                raise StudyError(
+                    f"{self._name}: lines need rigid meshes, but {piece.owner.model} bends; "
+                    "remove it or its clip, or draw the scene without lines"
+                )
+            for joint in np.unique(followed).tolist():
+                mesh = trimesh.Trimesh(
+                    whole.positions, whole.faces[followed == joint], process=False
+                )
+                mesh.remove_unreferenced_vertices()
+                transform = partial(self._joint, piece.first_joint + joint)
+                parts.append(RigidPart(mesh, transform, piece.element))
         return parts
 
     def _joint(self, joint: int, time: float) -> Floats:

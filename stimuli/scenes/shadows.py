@@ -41,7 +41,8 @@ class SunMap:
 
     @property
     def to_texture(self) -> Floats:
-        return TO_TEXTURE @ self._rim @ self.to_clip
+        matrix: Floats = TO_TEXTURE @ self._rim @ self.to_clip
+        return matrix
 
     def draw(self, casters: Pass) -> None:
         self._target.use()
@@ -80,4 +81,4 @@ class Contacts:
         target.depth_mask = False
         self._array.render(moderngl.TRIANGLE_STRIP, instances=len(self._pieces))
         target.depth_mask = True
-        self._ctx.blend_func = moderngl.DEFAULT_BLENDING
+        self._ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA

@@ -8,6 +8,7 @@ from scipy.ndimage import distance_transform_edt, map_coordinates
 from trimesh.intersections import slice_faces_plane
 
 from stimuli.scenes.assembly import Assembly, Frame
+from stimuli.scenes.model import Bools
 from stimuli.view import Floats, Pose, Steering
 
 SPEED = 1.6
@@ -73,7 +74,7 @@ class Walker:
         nearest: Floats = options[np.linalg.norm(options - options.mean(axis=0), axis=1).argmin()]
         return nearest
 
-    def _struck(self, points: Floats, frame: Frame) -> Floats:
+    def _struck(self, points: Floats, frame: Frame) -> Bools:
         """Whether each of (m, n, 2) points is too near something that moves."""
         centres, (low, high) = frame.frames[:, :3, 3], self._band
         gaps = np.linalg.norm(centres[:, ::2] - points[0, 0], axis=1)
@@ -88,7 +89,7 @@ class Walker:
         boxed = np.linalg.norm(np.maximum(np.abs(local) - halves, 0), axis=-1) < RADIUS
         ahead = (local[..., 1] - halves[:, 1]) / np.maximum(self._prows[near], 1e-9)
         prow = (ahead > 0) & (np.abs(local[..., 0]) < (halves[:, 0] + RADIUS) * (1 - ahead))
-        struck: Floats = (boxed | prow).any(axis=-1)
+        struck: Bools = (boxed | prow).any(axis=-1)
         return struck
 
     def _floor_plan(self, assembly: Assembly, corner: Floats) -> Floats:

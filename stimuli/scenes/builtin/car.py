@@ -1,9 +1,11 @@
 """A car whose wheels turn."""
 
+from functools import cache
+
 import numpy as np
 
-from stimuli.scenes.builtin.shapes import ball, box, copies, facet, lathe, loft, paint, pick
-from stimuli.scenes.model import ROTATION, Channel, Clip, Material, Mesh, Model, Part, Rig
+from stimuli.scenes.builtin.shapes import ball, box, copies, facet, lathe, loft, paint
+from stimuli.scenes.model import ROTATION, Channel, Clip, Material, Mesh, Model, Part, Rig, merged
 
 COLOURS = ("#b02c28", "#e4e4e0", "#2c5490", "#a4acb4", "#e0b030", "#30343c", "#3c7468")
 WHEEL = 0.32
@@ -29,10 +31,8 @@ BODY = (
 
 def car(seed: int) -> Model:
     lacquer = paint(COLOURS[seed % len(COLOURS)], gloss=0.9)
-    cabin = pick(np.random.default_rng(seed), CABINS)
-    levels = [
-        _body(lacquer, level) + _cabin(lacquer, *cabin) + _wheels(level) for level in range(4)
-    ]
+    cabin = _cabin(lacquer, *CABINS[seed % len(CABINS)])
+    levels = [merged(_body(lacquer, level) + cabin + _wheels(level)) for level in range(4)]
     times = np.linspace(0, 1, 5)
     turn = np.zeros((len(times), 3, 4))
     turn[:, 1, 0], turn[:, 1, 3] = np.sin(np.pi * times), np.cos(np.pi * times)
@@ -100,6 +100,7 @@ def _cabin(
     return meshes
 
 
+@cache
 def _wheels(level: int) -> list[Mesh]:
     sides, rubber = (20, 12, 8, 6)[level], paint("#242426")
     outline = [(-0.1, 0), (-0.1, WHEEL), (0.08, WHEEL), (0.115, 0.28), (0.11, 0)]

@@ -1,6 +1,7 @@
 """The built-in models by name."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from stimuli.scenes.builtin import furniture, plants, street
 from stimuli.scenes.builtin.car import car
 from stimuli.scenes.builtin.person import person
 from stimuli.scenes.builtin.shapes import Random, Size
-from stimuli.scenes.model import Mesh, Model, Part
+from stimuli.scenes.model import Mesh, Model, Part, merged
 
 
 class Prop(NamedTuple):
@@ -48,6 +49,7 @@ RIGGED = {"person": person, "car": car}
 NAMES = (*RIGGED, *PROPS)
 
 
+@lru_cache(256)
 def make(name: str, seed: int, size: Size | None) -> Model:
     if name not in NAMES:
         raise StudyError(f"no model {name!r}; give a file or one of {', '.join(NAMES)}")
@@ -59,4 +61,6 @@ def make(name: str, seed: int, size: Size | None) -> Model:
     if size and (min(size) < 0.001 or max(size) > largest):
         raise StudyError(f"the size of a {name} is in metres, from 0.001 to {largest:g}")
     measure = size or usual or (1, 1, 1)
-    return Model([Part([build(np.random.default_rng(seed), measure, n) for n in range(levels)])])
+    return Model(
+        [Part([merged(build(np.random.default_rng(seed), measure, n)) for n in range(levels)])]
+    )

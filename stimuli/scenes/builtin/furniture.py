@@ -227,7 +227,7 @@ def floor_lamp(random: Random, size: Size, level: int) -> list[Mesh]:
         SIDES[level],
         paint("#3c3834", gloss=0.5),
     )
-    return [shade, shade.back(), stand]
+    return [shade.both_sides(), stand]
 
 
 def pendant(random: Random, size: Size, level: int) -> list[Mesh]:

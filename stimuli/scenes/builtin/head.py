@@ -8,9 +8,10 @@ from stimuli.scenes.builtin import anatomy, pictures
 from stimuli.scenes.builtin.anatomy import Outline, jointed
 from stimuli.scenes.builtin.shapes import around, ball, loft, on_rings, paint, sheet, tube
 from stimuli.scenes.builtin.skeleton import CHEST, HEAD, MOUTH, NECK, PIVOTS
-from stimuli.scenes.model import Material, Mesh
+from stimuli.scenes.model import Mesh
 
-EYES = np.array([0, 1.632, 0.07])
+MIDDLE = np.array([0, 1.632, 0])
+"""Of the head, at the height of the eyes."""
 CROWN, WIDEST = 1.742, 1.665
 BEARINGS = np.radians([0, 35, 55, 75, 100, 130, 180])
 HAIRLINES = {
@@ -36,7 +37,7 @@ class Head:
         angles = around((24, 10, 6, 4)[level])
         rings = self._skull.rings(level)
         skull = sheet(on_rings(rings, angles, 2.15), self._face)
-        u, v = np.broadcast_arrays(np.clip(angles * 0.075, -0.12, 0.12), EYES[1] - rings[:, :1])
+        u, v = np.broadcast_arrays(np.clip(angles * 0.075, -0.12, 0.12), MIDDLE[1] - rings[:, :1])
         uv = np.column_stack([u.ravel(), v.ravel()]) / pictures.FACE_METRES + 0.5
         meshes = [replace(skull, uv=uv), *self._coiffure(level)]
         if level < 2:
@@ -61,23 +62,24 @@ class Head:
         angles = around((32, 12, 8, 6)[level])
         ends = np.interp(np.abs(angles), BEARINGS, HAIRLINES[self._style])
         ends += 0.006 * np.sin(1.5 * angles) * (np.abs(angles) < 2)
-        rise = np.sin(np.linspace(0, np.pi / 2, (12, 6, 4, 3)[level]))[:, None]
+        rise = 1 - np.linspace(1, 0, (16, 7, 4, 3)[level])[:, None] ** 2
         heights = ends + (CROWN - ends) * rise
         hangs = self._style in ("bob", "long")
         rings = self._skull.at(np.maximum(heights, WIDEST) if hangs else heights)
-        rings[..., 0] = heights + 0.014 * rise**2
-        fullness = 1.13 + 0.03 * level + 0.015 * np.sin(7 * angles + 5 * rise) * (level == 0)
+        rings[..., 0] = heights + (0.012 + 0.004 * level) * rise**2
+        fullness = np.interp(heights, (1.61, 1.71), (1.12 if hangs else 1.045, 1.11)) + 0.04 * level
+        fullness += 0.015 * rise * np.sin(7 * angles + 5 * rise)
         if not level:
             fullness[0] = 1.0
         rings[..., 3:] *= fullness[..., None]
         cap = sheet(on_rings(rings, angles, 2.15), self._hair)
-        return [cap, *([cap.back()] if hangs and level < 3 else []), *self._tied(level, self._hair)]
+        return [replace(cap, two_sided=hangs and level < 3), *self._tied(level)]
 
-    def _tied(self, level: int, hair: Material) -> list[Mesh]:
+    def _tied(self, level: int) -> list[Mesh]:
         sides = (12, 6, 4, 4)[level]
         if self._style == "bun":
-            return [ball((0, 1.7, -0.115), 0.045, sides, hair)]
+            return [ball((0, 1.7, -0.115), 0.045, sides, self._hair)]
         if self._style == "tail":
             spine = [(0, 1.68, -0.09), (0, 1.67, -0.135), (0, 1.6, -0.155), (0, 1.48, -0.135)]
-            return [tube(spine, (0.016, 0.026, 0.03, 0.004), sides, hair)]
+            return [tube(spine, (0.016, 0.026, 0.03, 0.004), sides, self._hair)]
         return []

@@ -1,12 +1,10 @@
 """A reading room, 12 m by 15 m, where groups of people talk."""
 
-from typing import Any
-
 import numpy as np
 
 from protocols.errors import StudyError
-from stimuli.scenes.builtin.cast import Cast, tour
 from stimuli.scenes.builtin.shapes import Random
+from stimuli.scenes.builtin.staging import Cast, Visit, put, tour
 from stimuli.scenes.description import Description, Lamp, Light, Object, Surface, Viewpoint
 from stimuli.scenes.paths import Flight
 
@@ -14,19 +12,13 @@ X, HEIGHT, Z = 6.0, 3.4, 7.5
 """Half the room's width, its height, and half its length."""
 TOUR = tour(
     [
-        (0, (1.6, 6.3), (-0.2, 0.4)),
-        (4, (1.4, 4.4), (-0.2, 0.4)),
-        (8, (1.3, 2.6), (-0.2, 0.4)),
-        (12, (2.1, 1.0), (2.4, -4.6)),
-        (17, (1.7, -1.5), (2.2, -5.0)),
-        (22, (0.2, -2.0), (-3.4, -6.2)),
-        (27, (-1.4, -1.6), (-3.6, -5.2)),
-        (32, (-2.3, -0.2), (-5.0, 1.0)),
-        (37, (-2.2, 1.8), (-3.9, 5.2)),
-        (42, (-1.4, 3.2), (4.6, 3.6)),
-        (48, (0.2, 5.2), (4.6, 2.2)),
-    ],
-    loop_at=54,
+        Visit((1.6, 4.8), (1.5, 2.6), (0.35, 0.6)),
+        Visit((2.1, 0.3), (2.0, -1.5), (2.9, -3.6)),
+        Visit((-0.4, -2.2), (-2.2, -3.2), (-3.85, -6.5), 1.2),
+        Visit((-2.4, -2.0), (-2.6, -0.6), (-4.9, 1.5), 1.2),
+        Visit((-2.4, 1.0), (-2.3, 2.8), (-3.2, 4.9)),
+        Visit((-0.6, 3.6), (1.6, 4.2), (5.3, 2.35), 1.2),
+    ]
 )
 PENDANTS = [(x, z) for x in (-3.0, 0.0, 3.0) for z in (-5.0, 0.0, 5.0)]
 FLOOR_LAMPS = [(-5.2, -6.8), (5.4, 4.9)]
@@ -51,7 +43,12 @@ def describe(seed: int, figures: int | None = None) -> Description:
         start=Viewpoint(position=TOUR.keys[0].position, look_at=TOUR.keys[0].look_at),
         bounds=((-X - 0.3, 0, -Z - 0.3), (X + 0.3, HEIGHT, Z + 0.3)),
         light=Light(
-            sun=(-0.8, 0.5, 0.33), sun_strength=2.2, above="#dcdcdc", below="#bcb0a0", lamps=lamps
+            sun=(-0.8, 0.5, 0.33),
+            sun_strength=2.2,
+            above="#dcdcdc",
+            below="#bcb0a0",
+            enclosed=True,
+            lamps=lamps,
         ),
         materials=MATERIALS,
         paths={"default": TOUR},
@@ -59,85 +56,81 @@ def describe(seed: int, figures: int | None = None) -> Description:
     )
 
 
-def _put(model: str, x: float, z: float, turn: float = 0, y: float = 0, **keys: Any) -> Object:
-    return Object(model=model, position=(x, y, z), rotation_deg=(0, turn, 0), **keys)
-
-
 def _room() -> list[Object]:
     width, length = 2 * X + 0.6, 2 * Z + 0.6
     return [
-        _put("box", 0, 0, y=-0.2, size=(width, 0.2, length), material="floor"),
-        _put("box", 0, 0, y=HEIGHT, size=(width, 0.3, length), material="ceiling"),
-        _put("box", 0, -Z - 0.15, size=(width, HEIGHT, 0.3), material="brick"),
-        _put("box", 0, Z + 0.15, size=(width, HEIGHT, 0.3), material="wall"),
-        _put("box", X + 0.15, 0, size=(0.3, HEIGHT, length), material="green"),
-        _put("window-wall", -X - 0.15, 0, 90, size=(2 * Z, HEIGHT, 0.3)),
-        *(_put("box", x, 0, size=(0.05, 0.14, 2 * Z), material="trim") for x in (-X, X)),
-        *(_put("box", 0, z, size=(2 * X, 0.14, 0.05), material="trim") for z in (-Z, Z)),
+        put("box", 0, 0, y=-0.2, size=(width, 0.2, length), material="floor"),
+        put("box", 0, 0, y=HEIGHT, size=(width, 0.3, length), material="ceiling"),
+        put("box", 0, -Z - 0.15, size=(width, HEIGHT, 0.3), material="brick"),
+        put("box", 0, Z + 0.15, size=(width, HEIGHT, 0.3), material="wall"),
+        put("box", X + 0.15, 0, size=(0.3, HEIGHT, length), material="green"),
+        put("window-wall", -X - 0.15, 0, 90, size=(2 * Z, HEIGHT, 0.3)),
+        *(put("box", x, 0, size=(0.05, 0.14, 2 * Z), material="trim") for x in (-X, X)),
+        *(put("box", 0, z, size=(2 * X, 0.14, 0.05), material="trim") for z in (-Z, Z)),
         *(
-            _put("box", 0, z, y=HEIGHT - 0.2, size=(2 * X, 0.2, 0.16), material="beam")
+            put("box", 0, z, y=HEIGHT - 0.2, size=(2 * X, 0.2, 0.16), material="beam")
             for z in (-5, -2.5, 0, 2.5, 5)
         ),
-        *(_put("pendant", x, z, y=HEIGHT) for x, z in PENDANTS),
-        _put("box", -X - 1.8, 0, y=-0.3, size=(3, 0.2, 40), material="lawn"),
-        _put("hedge", -X - 3, 0, y=-0.3, size=(1, 2.3, 40)),
+        *(put("pendant", x, z, y=HEIGHT, size=(0.5, 0.6, 0.5)) for x, z in PENDANTS),
+        put("box", -X - 1.8, 0, y=-0.3, size=(3, 0.2, 40), material="lawn"),
+        put("hedge", -X - 3, 0, y=-0.3, size=(1, 2.3, 40)),
     ]
 
 
 def _furnishings(random: Random) -> list[Object]:
     things = [
-        _put("rug", -3.3, -5.2, size=(4.2, 0.01, 3.4)),
-        _put("sofa", -3.3, -6.6),
-        _put("sofa", -5.1, -4.7, 80, size=(1.0, 0.85, 0.9)),
-        _put("sofa", -1.3, -5.3, -70, size=(1.0, 0.85, 0.9)),
-        _put("table", -3.3, -5.1, size=(1.4, 0.42, 0.7)),
-        _put("tableware", -3.3, -5.1, y=0.42),
-        _put("painting", -3.3, -Z + 0.03, y=1.35, size=(1.9, 1.2, 0.05)),
-        *(_put("bookcase", x, -Z + 0.18) for x in (0.0, 1.35, 2.7)),
-        _put("door", 4.7, -Z),
-        _put("sideboard", X - 0.26, -3.2, -90),
-        *(_put("painting", X - 0.03, z, -90, y=1.35) for z in (-4.0, -2.4, 2.2, 3.8)),
-        _put("rug", -0.2, 0.5, size=(3.2, 0.01, 3.2)),
-        _put("sofa", 5.4, 3.0, -90),
-        _put("table", 4.1, 3.0, 90, size=(1.2, 0.42, 0.6)),
-        _put("tableware", 4.1, 3.0, 90, y=0.42),
-        _put("table", -4.9, 0.4, 90, size=(1.5, 0.75, 0.9)),
-        _put("tableware", -4.9, 0.4, 90, y=0.75),
-        _put("chair", -4.9, 1.55, 180),
-        _put("chair", -4.9, -0.75),
-        _put("chair", -4.2, 0.4, -90),
-        *(_put("bookcase", x, Z - 0.18, 180) for x in (-4.4, -3.05)),
-        _put("sideboard", -0.8, Z - 0.26, 180),
-        _put("painting", -0.8, Z - 0.03, 180, y=1.3, size=(1.6, 1.1, 0.05)),
-        _put("door", 2.6, Z, 180),
+        put("rug", -3.3, -5.2, size=(4.2, 0.01, 3.4)),
+        put("sofa", -3.3, -6.6),
+        put("sofa", -5.1, -4.7, 80, size=(1.0, 0.85, 0.9)),
+        put("sofa", -1.3, -5.3, -70, size=(1.0, 0.85, 0.9)),
+        put("table", -3.3, -5.1, size=(1.4, 0.42, 0.7)),
+        put("tableware", -3.3, -5.1, y=0.42),
+        put("painting", -3.3, -Z + 0.03, y=1.35, size=(1.9, 1.2, 0.05)),
+        *(put("bookcase", x, -Z + 0.18) for x in (0.0, 1.35, 2.7)),
+        put("door", 4.7, -Z),
+        put("sideboard", X - 0.26, -3.2, -90),
+        *(put("painting", X - 0.03, z, -90, y=1.35) for z in (-4.0, -2.4, 2.2, 3.8)),
+        put("rug", -0.2, 0.5, size=(3.2, 0.01, 3.2)),
+        put("sofa", 5.4, 3.0, -90),
+        put("table", 4.1, 3.0, 90, size=(1.2, 0.42, 0.6)),
+        put("tableware", 4.1, 3.0, 90, y=0.42),
+        put("table", -4.9, 0.4, 90, size=(1.5, 0.75, 0.9)),
+        put("tableware", -4.9, 0.4, 90, y=0.75),
+        put("chair", -4.9, 1.55, 180),
+        put("chair", -4.9, -0.75),
+        put("chair", -4.2, 0.4, -90),
+        *(put("bookcase", x, Z - 0.18, 180) for x in (-4.4, -3.05)),
+        put("sideboard", -0.8, Z - 0.26, 180),
+        put("painting", -0.8, Z - 0.03, 180, y=1.3, size=(1.6, 1.1, 0.05)),
+        put("door", 2.6, Z, 180),
         *(
-            _put("plant", x, z)
+            put("plant", x, z)
             for x, z in ((-1.35, -6.85), (5.3, -5.3), (-5.2, -2.6), (5.3, 0.4), (-5.2, 3.4))
         ),
-        *(_put("floor-lamp", x, z) for x, z in FLOOR_LAMPS),
+        *(put("floor-lamp", x, z) for x, z in FLOOR_LAMPS),
     ]
     return [thing.model_copy(update={"seed": int(random.integers(1000))}) for thing in things]
 
 
 def _people(random: Random, figures: int | None, furnishings: list[Object]) -> list[Object]:
     cast = Cast(random)
-    cast.group((-0.2, 0.5), (195, 95, 290))
-    cast.group((2.4, -4.5), (200, 100, 290))
+    cast.group((0.35, 0.6), (-0.8, 0.9), (-0.5, -0.2))
+    cast.group((2.9, -3.6), (1.8, -4.0), (2.6, -4.8))
     cast.stand("sit-talk", (-3.85, -6.55), (-3.7, 0))
     cast.stand("sit", (-3.15, -6.55), (-3.6, 0))
     cast.stand("sit-talk", (-4.9, 1.53), (-4.9, 0))
     cast.stand("sit", (-4.9, -0.73), (-4.9, 0))
-    cast.group((-3.9, 5.2), (330, 80, 240))
+    cast.group((-3.2, 4.9), (-4.4, 4.7), (-4.0, 5.8))
     cast.stand("sit-talk", (5.35, 2.35), (0, 2.6))
     cast.stand("sit", (5.35, 3.05), (0, 2.8))
-    cast.group((4.5, -1.4), (20, 180), 0.5)
+    cast.group((4.7, -0.9), (4.5, -2.0))
     if figures is not None and figures > len(cast.people):
         _crowd(cast, random, figures, furnishings)
     return cast.people[:figures]
 
 
 def _crowd(cast: Cast, random: Random, figures: int, furnishings: list[Object]) -> None:
-    """Fill the floor with more people, clear of the furniture and of the camera's path."""
+    """Fill the floor with an audience, clear of the furniture and of the camera's path."""
     flight = Flight(TOUR)
     taken = [(*flight.pose(time)[:3:2], 1.3) for time in np.arange(0, TOUR.loop_at or 0, 0.5)]
     taken += [(*person.position[::2], 0.65) for person in cast.people]
@@ -151,6 +144,4 @@ def _crowd(cast: Cast, random: Random, figures: int, furnishings: list[Object]) 
     if figures > (most := len(cast.people) + len(spots)):
         raise StudyError(f"indoor: the room holds at most {most} figures (given: {figures})")
     for spot in random.permutation(spots)[: figures - len(cast.people)]:
-        cast.stand(
-            str(random.choice(["stand", "talk"])), tuple(spot), tuple(spot + random.normal(size=2))
-        )
+        cast.stand("stand", tuple(spot), tuple(random.normal(size=2)))

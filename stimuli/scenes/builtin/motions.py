@@ -52,7 +52,7 @@ class Gait(NamedTuple):
     elbow: float
 
 
-WALK = Gait(1.08, 1.2, 0.6, 0.33, 0.035, 0.024, 0.016, 0.03, 2, 17, 18)
+WALK = Gait(1.08, 1.2, 0.6, 0.33, 0.05, 0.024, 0.016, 0.03, 2, 17, 18)
 RUN = Gait(0.72, 2.8, 0.36, 0.25, 0.26, 0.055, 0.028, 0.17, 9, 32, 88)
 
 
@@ -101,6 +101,9 @@ class Take:
         self._feet[side] = ankle, turn
 
     def clip(self, speed: float | None = None) -> Clip:
+        for side, (ankle, _) in self._feet.items():  # Sink until both feet can reach the ground.
+            x, y, z = (self._hip(side) - ankle).T
+            self.pelvis[:, 1] -= np.maximum(y - np.sqrt((2 * BONE) ** 2 - x * x - z * z) + 5e-4, 0)
         for side, (ankle, turn) in self._feet.items():
             self._reach(side, ankle, turn)
         keys = [(joint, ROTATION, turn.as_quat()) for joint, turn in self._turns.items()]
@@ -110,9 +113,12 @@ class Take:
             [Channel(j, t, self._times, np.stack([0 * v, v, 0 * v], 1)) for j, t, v in keys], speed
         )
 
+    def _hip(self, side: int) -> Floats:
+        hip: Floats = self.pelvis + self._turns[PELVIS].apply(PIVOTS[HIP + side] - PIVOTS[PELVIS])
+        return hip
+
     def _reach(self, side: int, ankle: Floats, foot: Rotation) -> None:
-        pelvis = self._turns[PELVIS]
-        hip = self.pelvis + pelvis.apply(PIVOTS[HIP + side] - PIVOTS[PELVIS])
+        pelvis, hip = self._turns[PELVIS], self._hip(side)
         half = np.linalg.norm(hip - ankle, axis=1, keepdims=True) / 2
         up = unit(hip - ankle)
         hinge = unit(np.cross(up, [0, 0.2, 1]))
@@ -136,7 +142,9 @@ def _stride(gait: Gait, temperament: int) -> Clip:
     take.turn(CHEST, 0, 5 * np.cos(angle))
     take.turn(HEAD, -gait.lean / 2, -4 * np.cos(angle) + 6 * (temperament - 1.5))
     leaving = gait.landing - stride * gait.stance
-    swing = CubicHermiteSpline([gait.stance, 1], [leaving, gait.landing], [-stride / 2] * 2)
+    swing = CubicHermiteSpline(
+        [gait.stance, 1], [leaving, gait.landing], [-stride * gait.stance / WALK.stance] * 2
+    )
     for side, sign in SIDES:
         phase = (take.phase + 0.5 * (sign < 0)) % 1
         aloft = np.clip((phase - gait.stance) / (1 - gait.stance), 0, 1)
@@ -152,7 +160,7 @@ def _stride(gait: Gait, temperament: int) -> Clip:
             1,
         ]
         pitch = np.interp(phase, moments, [-16, 0, 0, 16, 48, 52, -4, -16])
-        take.foot(side, sign * 0.075, gait.lift * np.sin(np.pi * aloft**0.8) ** 1.5, z, pitch)
+        take.foot(side, sign * 0.075, gait.lift * np.sin(np.pi * aloft**0.85), z, pitch)
         ahead = -np.cos(2 * np.pi * phase)
         forward = gait.swing * (0.8 + 0.1 * temperament) * ahead - gait.elbow / 6
         take.arm(side, forward, 3, -10, gait.elbow + 10 * ahead)
@@ -162,7 +170,7 @@ def _stride(gait: Gait, temperament: int) -> Clip:
 def _at_ease(temperament: int, seated: bool) -> Take:
     take = Take(14 + temperament, 210, temperament)
     sway = take.drift(2) * (not seated)
-    take.pelvis += take.columns(0.028 * sway, -0.4 if seated else -0.008, 0)
+    take.pelvis += take.columns(0.028 * sway, -0.4 * seated, 0.02 * (not seated))
     take.turn(PELVIS, -14 * seated, 3 * sway, 2 * sway)
     take.turn(WAIST, 7 * seated, 0, -2.5 * sway)
     take.turn(CHEST, 5 * seated + take.drift(4), 5 * take.drift(2))
@@ -198,9 +206,7 @@ def _waving(temperament: int) -> Take:
     take = _at_ease(temperament, seated=False)
     raised = 0.5 + 0.5 * np.tanh(5 * np.cos(6 * np.pi * take.phase) + 2.5)
     wag = 20 * np.sin(2 * np.pi * 27 * take.phase)
-    take.arm(
-        RIGHT, 20 * raised, 3 + 68 * raised, 80 * raised, 16 + raised * (72 + wag), -80 * raised
-    )
+    take.arm(RIGHT, 20 * raised, 3 + 68 * raised, 80 * raised, 16 + raised * (72 + wag))
     return take
 
 

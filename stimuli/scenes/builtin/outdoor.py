@@ -1,14 +1,14 @@
 """A shopping street, 150 m long between two cross streets, with people and traffic."""
 
-from typing import Any
+import math
 
 import numpy as np
 
-from stimuli.scenes.builtin.cast import Cast, tour
 from stimuli.scenes.builtin.shapes import Random, pick
+from stimuli.scenes.builtin.staging import Cast, Visit, put, tour
 from stimuli.scenes.description import Description, Light, Object, Route, Surface, Viewpoint
 
-FIGURES = 64
+FIGURES = 56
 KERB, FRONT = 5.5, 15.5
 """How far the kerbs and the shop fronts are from the middle of the street, which runs along Z."""
 NORTH, SOUTH = -100.0, 20.0
@@ -16,27 +16,30 @@ NORTH, SOUTH = -100.0, 20.0
 ROAD = -0.12
 BLOCK = 30.0
 """How far from the middle the blocks reach. The traffic goes round them."""
+MEETINGS = ((9.75, -4.4), (11.25, -11.4), (9.75, -18.4), (11.25, -25.4))
+"""Where the people stand that the camera visits, on its left and right by turns."""
+
+
+def _meeting(number: int, side: int) -> Visit:
+    """Come up to one of them from the south (1) or the north (-1), and go by on the far side."""
+    x, z = MEETINGS[number]
+    aside = x + math.copysign(1.6, 10.5 - x)
+    return Visit(
+        (aside, z + side * 4), (aside, z + side * 1.8), (x, z), via=(aside, z - side * 0.6)
+    )
+
+
 TOUR = tour(
     [
-        (0, (10.6, 0.0), (12.0, -9.5)),
-        (4, (10.6, -3.8), (12.0, -9.5)),
-        (8, (10.3, -7.4), (12.0, -9.6)),
-        (12, (10.1, -11.0), (9.0, -20.0)),
-        (17, (10.7, -16.0), (9.0, -20.6)),
-        (22, (10.9, -20.5), (12.0, -31.0)),
-        (28, (10.3, -26.0), (12.0, -31.0)),
-        (33, (10.0, -28.0), (6.3, -29.0)),
-        (38, (10.6, -26.0), (9.0, -20.0)),
-        (45, (10.9, -20.0), (12.0, -10.0)),
-        (52, (10.2, -13.5), (12.0, -9.0)),
-        (59, (10.1, -7.0), (9.0, 3.0)),
-        (66, (10.6, -1.0), (6.3, -1.0)),
-    ],
-    loop_at=72,
+        *(_meeting(number, 1) for number in range(4)),
+        Visit((9.65, -27), (9.65, -29), (6.3, -31.5), via=(9.65, -24.8)),
+        *(_meeting(number, -1) for number in (2, 1, 0)),
+        Visit((11.35, -2.6), (10.5, -0.6), (6.3, 0.2)),
+    ]
 )
 MATERIALS = {
     "road": Surface(colour="#808084", texture="asphalt", texture_size=3),
-    "pavement": Surface(colour="#c4bcb0", texture="paving", texture_size=2.8),
+    "pavement": Surface(colour="#b0a89c", texture="paving", texture_size=2.8),
     "kerb": Surface(colour="#b4b4b0", texture="asphalt", texture_size=2),
     "marking": Surface(colour="#f4f4ec", texture="asphalt", texture_size=3),
     "soil": Surface(colour="#6c5c48", texture="asphalt"),
@@ -72,7 +75,7 @@ def describe(seed: int, figures: int | None = None) -> Description:
     return Description(
         start=Viewpoint(position=TOUR.keys[0].position, look_at=TOUR.keys[0].look_at),
         bounds=((-22, ROAD, NORTH - 15), (22, 22, SOUTH + 15)),
-        light=Light(sun=(-0.42, 0.72, 0.55), sun_strength=1.5, above="#b4c4e0", below="#9c948c"),
+        light=Light(sun=(-0.42, 0.72, 0.55), sun_strength=1.35, above="#c0cce4", below="#b8aca0"),
         materials=MATERIALS,
         routes=routes,
         paths={"default": TOUR},
@@ -87,22 +90,20 @@ def _loop(up: float, down: float, y: float, north: float, south: float, corner: 
     )
 
 
-def _put(model: str, x: float, z: float, turn: float = 0, y: float = 0, **keys: Any) -> Object:
-    return Object(model=model, position=(x, y, z), rotation_deg=(0, turn, 0), **keys)
-
-
 def _slab(material: str, x: float, z: float, width: float, length: float, top: float) -> Object:
-    return _put("box", x, z, y=top - 0.2, size=(width, 0.2, length), material=material)
+    return put("box", x, z, y=top - 0.2, size=(width, 0.2, length), material=material)
 
 
 def _ground() -> list[Object]:
     middle, length = (NORTH + SOUTH) / 2, SOUTH - NORTH
-    things = [_slab("road", 0, middle, 110, length + 40, ROAD)]
-    for side, end in ((-1, NORTH - 11.5), (1, SOUTH + 11.5)):
+    things = [_slab("road", 0, middle, 2 * KERB, length, ROAD)]
+    for side, end in ((-1, NORTH), (1, SOUTH)):
         things += [
+            _slab("road", 0, end + side * 4, 110, 8, ROAD),
+            _slab("road", side * (BLOCK + 12.5), middle, 25, length, ROAD),
             _slab("pavement", side * (KERB + BLOCK) / 2, middle, BLOCK - KERB, length, 0),
             _slab("kerb", side * KERB, middle, 0.3, length + 0.02, 0.012),
-            _slab("pavement", 0, end, 110, 7, 0),
+            _slab("pavement", 0, end + side * 11.5, 110, 7, 0),
         ]
     things += [
         _slab("marking", 0, z, 0.14, 2.5, ROAD + 0.01) for z in np.arange(NORTH + 8, SOUTH, 6)
@@ -113,7 +114,7 @@ def _ground() -> list[Object]:
 def _buildings(random: Random) -> list[Object]:
     def one(x: float, z: float, turn: float, width: float, storeys: int) -> Object:
         size = (width, 4.2 + 3.2 * storeys, 13)
-        return _put("building", x, z, turn, size=size, seed=int(random.integers(1000)))
+        return put("building", x, z, turn, size=size, seed=int(random.integers(1000)))
 
     things = []
     for side in (-1, 1):
@@ -135,7 +136,7 @@ def _kerbside(random: Random) -> list[Object]:
         x = side * (KERB + 0.75)
         for number, z in enumerate(np.arange(NORTH + 7, SOUTH - 8, 17)):
             things += [
-                _put(
+                put(
                     "tree",
                     x,
                     z,
@@ -144,15 +145,13 @@ def _kerbside(random: Random) -> list[Object]:
                     scale=random.uniform(0.9, 1.1),
                 ),
                 _slab("soil", x, z, 1.1, 1.4, 0.01),
-                _put("street-lamp", x, z + 6),
-                _put("bench", x, z + 2.8, 90 * side) if number % 2 else _put("bin", x, z + 5),
+                put("street-lamp", x, z + 6),
+                put("bench", x, z + 2.8, 90 * side) if number % 2 else put("bin", x, z + 5),
             ]
             if abs(z + 37) > 8:
                 turn, look = 90 + 90 * side, int(random.integers(7))
                 things.append(
-                    _put(
-                        "car", side * (KERB - 1.2), z - random.uniform(0, 5), turn, ROAD, seed=look
-                    )
+                    put("car", side * (KERB - 1.2), z - random.uniform(0, 5), turn, ROAD, seed=look)
                 )
     return things
 
@@ -166,7 +165,7 @@ def _traffic(random: Random) -> list[Object]:
             route=route,
             speed=7,
             route_start=(number + random.uniform(0, 0.6)) / 7,
-            significance=0.3,
+            significance=0.05,
             contact_shadow=True,
         )
         for route in ("east", "west")
@@ -176,17 +175,15 @@ def _traffic(random: Random) -> list[Object]:
 
 def _people(random: Random, figures: int) -> list[Object]:
     cast = Cast(random)
-    cast.group((12.0, -9.5), (170, 15), 0.55)
-    cast.stand("wave", (9.0, -20.2), (10.6, -10))
-    cast.stand("stand", (8.9, -21.2), (10.6, -14))
-    cast.group((12.0, -31.0), (165, 10), 0.55)
-    cast.group((6.3, -29.3), (0, 180), 0.5)
-    cast.group((9.0, 3.0), (0, 175), 0.55)
-    cast.group((6.3, -0.2), (0, 180), 0.5)
-    cast.stand("sit", (6.25, -4.9), (9, -4.9))
-    cast.group((14.8, -17), (0, 180), 0.5)
-    cast.stand("wave", (-6.3, -16), (10, -16))
-    cast.group((10.4, -44), (180, 60, 300))
+    for x, z in MEETINGS:
+        cast.group((x, z), (x + math.copysign(0.9, x - 10.5), z + 0.5))
+    cast.group((6.3, -31.5), (6.2, -32.6))
+    cast.group((6.3, 0.2), (6.2, 1.3))
+    cast.stand("wave", (6.4, -17.5), (-6, -16))
+    cast.stand("wave", (-6.3, -16), (6, -17.5))
+    cast.stand("sit", (6.25, -5.2), (9, -5.2))
+    cast.group((14.8, -10.5), (14.8, -11.6))
+    cast.stand("wave", (10.4, -36), (10.4, 0))
     walkers = max(figures - len(cast.people), 0)
     ends = np.rint(np.cumsum([0, *(loop[-1] for loop in LOOPS)]) * walkers).astype(int)
     for number, ((_, _, clip, speed, _), count) in enumerate(

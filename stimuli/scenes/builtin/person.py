@@ -6,7 +6,7 @@ import numpy as np
 
 from stimuli.scenes.builtin import anatomy, motions, skeleton
 from stimuli.scenes.builtin.anatomy import Outline, jointed
-from stimuli.scenes.builtin.head import EYES, Head
+from stimuli.scenes.builtin.head import MIDDLE, Head
 from stimuli.scenes.builtin.shapes import loft, on_rings, paint, pick, sheet, tube
 from stimuli.scenes.builtin.skeleton import (
     ANKLE,
@@ -21,7 +21,8 @@ from stimuli.scenes.builtin.skeleton import (
     WAIST,
     WRIST,
 )
-from stimuli.scenes.model import Material, Mesh, Model, Part
+from stimuli.scenes.model import Material, Mesh, Model, Part, merged
+from stimuli.view import Floats
 
 SKINS = ("#f0c8ac", "#c8946c", "#e4b494", "#8c5c40", "#dcb088")
 HAIRS = ("#2a2220", "#4c3424", "#1c1a1c", "#7c5434", "#c09c60", "#94502c", "#a8a4a0")
@@ -41,13 +42,18 @@ TROUSERS = ("#3c5478", "#2c2c34", "#a89470", "#54585c", "#283858", "#5c7494")
 SHOES = ("#2a2626", "#5c3c28", "#dcdcd8")
 
 
+def is_sporty(seed: int) -> bool:
+    """Whether this person is dressed so as to be able to run."""
+    return seed % 3 == 2
+
+
 def person(seed: int) -> Model:
     body = _Body(seed)
     return Model(
         [Part([body.meshes(level) for level in range(4)])],
         skeleton.rig(body.narrowing),
         motions.clips(seed // 2 % motions.TEMPERAMENTS),
-        focus=(HEAD, EYES),
+        focus=(HEAD, MIDDLE),
     )
 
 
@@ -72,29 +78,29 @@ class _Body:
         self._skin = paint(skin)
         weave = pick(random, ("cloth", "cloth", "cloth", "stripes", "check"))
         self._shirt = self._top = paint(TOPS[seed * 4 % len(TOPS)], weave, 0.55)
-        self._jacket = random.random() < 0.35
+        self._jacket = seed % 3 == 0
         if self._jacket:
             self._top = paint(pick(random, JACKETS), "cloth", 0.6)
             self._shirt = paint(pick(random, ("#ecece8", "#b8cce0")), "cloth", 0.5)
         self._cuff = 0.9 if self._jacket else pick(random, (0.9, 1.06, 1.25))
         self._hem = 0.88 if self._jacket else random.uniform(0.93, 1.0)
-        self._skirt = woman and random.random() < 0.4
+        self._skirt = woman and not is_sporty(seed) and random.random() < 0.6
         self._trousers = paint(pick(random, TROUSERS), "cloth", 0.5)
         self._ease = 0.004 if woman else 0.01
         self._shoes = paint(pick(random, SHOES), gloss=0.2)
 
     def meshes(self, level: int) -> list[Mesh]:
-        arm = [mesh.at((-self.narrowing, 0, 0)) for mesh in self._left_arm(level)]
+        arm = [mesh.at((-self.narrowing, 0, 0)) for mesh in merged(self._left_arm(level))]
         left = arm + self._left_leg(level)
         right = [
             replace(m.at(0, scale=(-1, 1, 1)), joints=m.joints + RIGHT * (m.joints >= SHOULDER))
             for m in left
         ]
-        return self._head.meshes(level) + self._torso(level) + left + right
+        return merged(self._head.meshes(level) + self._torso(level) + left + right)
 
     def _torso(self, level: int) -> list[Mesh]:
         trunk, sides = self._trunk, (20, 10, 6, 4)[level]
-        meshes = [loft(trunk.rings(level, self._hem, ease=0.01), sides, self._top, 2.3)]
+        meshes = [loft(self._top_rings(level, 0.012), sides, self._top, 2.3)]
         if not self._skirt:
             meshes.append(
                 loft(trunk.rings(level, high=self._hem + 0.02), sides, self._trousers, 2.3)
@@ -111,9 +117,15 @@ class _Body:
         meshes = [jointed(m, (PELVIS, WAIST, CHEST), ((0.98, 1.1), (1.14, 1.3))) for m in meshes]
         return meshes + ([self._skirted(level, sides)] if self._skirt else [])
 
+    def _top_rings(self, level: int, ease: float) -> Floats:
+        """Below the hips, a jacket hangs clear of the legs."""
+        rings = self._trunk.rings(level, self._hem, ease=ease)
+        rings[rings[:, 0] < 0.93, 3:] = self._trunk.at(0.93, ease + 0.006)[3:]
+        return rings
+
     def _front(self, level: int) -> list[Mesh]:
         """The shirt that shows between a jacket's lapels."""
-        rings = self._trunk.rings(min(level, 2), self._hem, ease=0.014)
+        rings = self._top_rings(level, 0.015)
         gap = np.interp(rings[:, :1], (0.9, 1.15, 1.42, 1.48), (0.2, 0.1, 0.3, 0.7))
 
         def strip(edges: list[float], lift: float, material: Material) -> Mesh:
@@ -165,9 +177,9 @@ class _Body:
             ]
             meshes.append(tube(thumb, (0.015, 0.012, 0.009, 0), (6, 3)[level], self._skin))
         if level == 0:
-            curl = np.array([(0, 0.15, 0), (-0.01, -0.45, 0), (-0.22, -0.92, 0), (-0.27, -1, 0)])
+            curl = np.array([(0, 0.15, 0), (-0.03, -0.45, 0), (-0.3, -0.86, 0), (-0.37, -0.93, 0)])
             for z, length in ((0.031, 0.074), (0.012, 0.082), (-0.007, 0.076), (-0.025, 0.06)):
-                finger = (0.227, 0.79, z) + curl * length + curl[:, 1:2] * (0, 0, -0.2 * z)
+                finger = (0.227, 0.79, z) + curl * length + curl[:, 1:2] * (0, 0, 0.1 * z)
                 meshes.append(tube(finger, (0.011, 0.0095, 0.008, 0), 6, self._skin))
         return meshes
 

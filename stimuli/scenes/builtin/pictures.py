@@ -125,16 +125,16 @@ def shop_bay(name: str) -> Image.Image:
     random, colour = np.random.default_rng(len(name) + ord(name[0])), SHOPS[name]
     picture = bricks("#bdb5a4", "#8c8578", 6, 9)
     glass, (left, top, right, bottom) = _glass(SHOP_WINDOW)
-    wares = Image.new("RGB", glass.size, "#30281e")
+    wares = Image.new("RGB", glass.size, "#7c6040")
     pen = ImageDraw.Draw(wares)
     for shelf in (130, 200, 275):
         pen.line((0, shelf, 320, shelf), "#c8b490", 5)
         for x in range(12, 305, 17):
-            corner = x + random.integers(8, 16), shelf - 3
+            corner = x + int(random.integers(8, 16)), shelf - 3
             pen.rounded_rectangle(
-                (x, shelf - random.integers(18, 46), *corner), 3, str(random.choice(PIGMENTS))
+                (x, shelf - int(random.integers(18, 46)), *corner), 3, str(random.choice(PIGMENTS))
             )
-    picture.paste(Image.blend(wares, glass, 0.5), (left, top))
+    picture.paste(Image.blend(wares, glass, 0.4), (left, top))
     pen = ImageDraw.Draw(picture)
     pen.rectangle((left - 8, 45, right + 8, top), colour)
     pen.rectangle((left + 2, 55, right - 2, top - 12), outline="#c8b078", width=2)
@@ -185,8 +185,8 @@ def spines() -> Image.Image:
     pen = ImageDraw.Draw(picture)
     for x in range(0, SIDE, 16):
         pen.rectangle((x, 0, x + 14, SIDE), str(random.choice(PIGMENTS)))
-        top = random.integers(40, 120)
+        top = int(random.integers(40, 120))
         pen.rectangle((x, top, x + 14, top + 12), "#d8c898")
-        for y in range(top + 50, top + random.integers(150, 280), 22):
+        for y in range(top + 50, top + int(random.integers(150, 280)), 22):
             pen.rectangle((x + 5, y, x + 9, y + 14), "#e8e0d0")
     return _grained(picture)

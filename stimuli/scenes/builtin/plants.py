@@ -7,6 +7,7 @@ import numpy as np
 from stimuli.scenes.builtin.shapes import (
     Random,
     Size,
+    ball,
     copies,
     cushion,
     lathe,
@@ -30,7 +31,7 @@ def _foliage(
     up = 1 - 1.85 * (turns + 0.5) / count
     ring, bearing = np.sqrt(1 - up**2), turns * np.pi * (3 - 5**0.5)
     outwards = np.column_stack([ring * np.cos(bearing), up, ring * np.sin(bearing)])
-    depth = random.uniform(0.55, 1, (count, 1))
+    depth = random.uniform(0.55 if count > 100 else 0.85, 1, (count, 1))
     facing = unit(outwards + random.normal(0, 0.45, (count, 3)))
     right = unit(np.cross(facing, random.normal(size=(count, 3))))
     card = picture(side, side, paint(green, "leaves", glow=0.12))
@@ -62,14 +63,25 @@ def tree(random: Random, size: Size, level: int) -> list[Mesh]:
         meshes.append(
             tube(limb, np.array([0.011, 0.007, 0.002]) * height, (6, 4, 3, 3)[level], bark)
         )
-    count, side = ((260, 0.28), (130, 0.36), (36, 0.56), (16, 0.74))[level]
+    count, side = ((260, 0.28), (130, 0.33), (34, 0.38), (12, 0.5))[level]
     radii = np.array([width / 2, 0.33 * height, depth / 2])
+    # A solid heart stands for the inner leaves, which would be drawn over many times.
+    heart = paint(green, "hedge", 2.5, glow=0.12)
+    meshes.append(
+        ball(
+            (0, 0.68 * height, 0),
+            radii * (0.5, 0.55, 0.76, 0.86)[level],
+            (10, 8, 8, 6)[level],
+            heart,
+        )
+    )
     return meshes + _foliage(random, (0, 0.68 * height, 0), radii, count, side * width, green)
 
 
 def hedge(random: Random, size: Size, level: int) -> list[Mesh]:
     leaves = paint(pick(random, GREENS), "hedge", 0.9)
-    return [cushion((0, size[1] / 2, 0), size, min(size) / 4, level, leaves)]
+    mesh = cushion((0, size[1] / 2, 0), size, min(size) / 4, level, leaves)
+    return [replace(mesh, uv=mesh.positions @ np.array([[1, 0.4], [0, 1], [1, -0.4]]))]
 
 
 def plant(random: Random, size: Size, level: int) -> list[Mesh]:
@@ -88,5 +100,5 @@ def plant(random: Random, size: Size, level: int) -> list[Mesh]:
         y = 0.4 + rise * np.sin(along * (2.1 - 0.03 * number)) + 0.3 * np.abs(across)
         points = np.stack(np.broadcast_arrays(across, y, reach * along**1.7), axis=-1)
         leaf = sheet(points, green).at(0, (0, 137.5 * number, 0))
-        meshes += [leaf, leaf.back()]
+        meshes.append(leaf.both_sides())
     return meshes

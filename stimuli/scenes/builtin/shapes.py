@@ -9,7 +9,14 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from stimuli.scenes.builtin import textures
-from stimuli.scenes.model import Material, Mesh, linear, projected_uv, smooth_normals, unit
+from stimuli.scenes.model import (
+    Material,
+    Mesh,
+    linear,
+    projected_uv,
+    smooth_normals,
+    unit,
+)
 from stimuli.view import Floats
 
 Random = np.random.Generator
@@ -18,7 +25,7 @@ Option = TypeVar("Option")
 
 
 def pick(random: Random, options: Sequence[Option]) -> Option:
-    return options[random.integers(len(options))]
+    return options[int(random.integers(len(options)))]
 
 
 def paint(
@@ -115,7 +122,7 @@ def box(centre: ArrayLike, size: ArrayLike, material: Material) -> Mesh:
     corners = np.array(turns + [-turn[::-1] for turn in turns])
     normals = np.repeat(corners.mean(axis=1), 4, axis=0)
     positions = corners.reshape(-1, 3) * np.divide(size, 2) + centre
-    faces = (4 * np.arange(6)[:, None] + [0, 1, 2, 0, 2, 3]).reshape(-1, 3)
+    faces = np.array([(4 * n, 4 * n + k, 4 * n + k + 1) for n in range(6) for k in (1, 2)])
     return Mesh.rigid(positions, normals, projected_uv(positions, normals), faces, material)
 
 
@@ -128,11 +135,16 @@ def cushion(
     latitudes = np.concatenate([quarter - np.pi / 2, quarter])
     rings = [(np.sin(angle), 0, 0, np.cos(angle), np.cos(angle)) for angle in latitudes]
     directions = on_rings(rings, longitudes)
-    points = np.sign(directions) * (np.divide(size, 2) - radius) + radius * directions + centre
+    points = (
+        np.sign(directions) * (np.divide(size, 2) - radius)
+        + radius * directions
+        + np.asarray(centre)
+    )
     mesh, normals = sheet(points, material), directions.reshape(-1, 3)
     lid = np.arange(4) * len(quarter)
     top = len(normals) - len(longitudes) + lid
-    faces = np.concatenate([mesh.faces, top[[[0, 1, 2], [0, 2, 3]],], lid[[[2, 1, 0], [3, 2, 0]],]])
+    halves = np.array([(0, 1, 2), (0, 2, 3)])
+    faces = np.concatenate([mesh.faces, top[halves], lid[halves[:, ::-1]]])
     # One oblique projection has no seams, and suits cloth.
     uv = mesh.positions @ np.array([[0.8, 0.35], [0.0, 0.9], [0.6, -0.5]])
     return replace(mesh, normals=normals, faces=faces, uv=uv)
@@ -142,13 +154,9 @@ def copies(mesh: Mesh, offsets: ArrayLike) -> Mesh:
     """The same mesh at each of some offsets."""
     shifts = np.reshape(offsets, (-1, 1, 3))
     firsts = len(mesh.positions) * np.arange(len(shifts))[:, None, None]
-    alike = ("normals", "uv", "tints", "joints", "weights")
-    return replace(
-        mesh,
-        positions=(mesh.positions + shifts).reshape(-1, 3),
-        faces=(mesh.faces + firsts).reshape(-1, 3),
-        **{name: np.tile(getattr(mesh, name), (len(shifts), 1)) for name in alike},
-    )
+    faces = (mesh.faces + firsts).reshape(-1, 3)
+    tiled = mesh.revised(faces, lambda name: np.tile(getattr(mesh, name), (len(shifts), 1)))
+    return replace(tiled, positions=(mesh.positions + shifts).reshape(-1, 3))
 
 
 def corners_of(width: float, depth: float) -> list[Size]:

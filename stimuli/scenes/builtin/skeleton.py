@@ -31,7 +31,7 @@ PARENTS = [-1, PELVIS, WAIST, CHEST, NECK, HEAD] + [
     for side in (0, RIGHT)
     for parent in (CHEST, SHOULDER + side, ELBOW + side, PELVIS, HIP + side, KNEE + side)
 ]
-HEEL, TOE = -0.05, 0.16
+HEEL, TOE = -0.05, 0.175
 """Where along Z a foot rocks on the ground."""
 
 

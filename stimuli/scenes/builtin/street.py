@@ -1,6 +1,7 @@
 """Buildings and street furniture. Each function gives one level of detail, with 0 the finest."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from stimuli.scenes.builtin.shapes import (
     pick,
     picture,
 )
-from stimuli.scenes.model import Material, Mesh
+from stimuli.scenes.model import Material, Mesh, merged
 
 SHOP_HEIGHT, STOREY, BAY, SHOP_WIDTH = 4.2, 3.2, 3.0, 5.5
 IRON = "#2c3432"
@@ -31,14 +32,15 @@ def _pierced(width: float, height: float, opening: tuple[float, ...], wall: Mate
         np.column_stack([(uv - 0.5) * (width, -height), np.zeros(4)]) for uv in (outer, inner)
     )
     back = front - (0, 0, 0.2)
-    meshes = [replace(facet(back, replace(wall, gloss=0.55)), uv=inner)]
+    meshes = [replace(facet(back, replace(wall, gloss=0.4, glow=0.25)), uv=inner)]
     for a, b in ((0, 1), (1, 2), (2, 3), (3, 0)):
         uv = np.array([outer[a], outer[b], inner[b], inner[a]])
         meshes.append(replace(facet([rim[a], rim[b], front[b], front[a]], wall), uv=uv))
         meshes.append(facet([front[a], front[b], back[b], back[a]], paint("#d0c8b8", "plaster")))
-    return meshes
+    return merged(meshes)
 
 
+@cache
 def _balcony() -> list[Mesh]:
     iron = paint(IRON)
     bars = [(x, 0, 0) for x in np.linspace(-0.9, 0.9, 11)]
@@ -54,8 +56,7 @@ def _awning(width: float, colour: str) -> list[Mesh]:
     canvas, x = paint(colour, "stripes", 6), width * 0.44
     slope = facet([(-x, 2.65, 1.2), (x, 2.65, 1.2), (x, 3.1, 0), (-x, 3.1, 0)], canvas)
     valance = facet([(-x, 2.45, 1.2), (x, 2.45, 1.2), (x, 2.65, 1.2), (-x, 2.65, 1.2)], canvas)
-    meshes = [replace(mesh, uv=mesh.uv[:, ::-1]) for mesh in (slope, valance)]
-    return meshes + [mesh.back() for mesh in meshes]
+    return [replace(mesh, uv=mesh.uv[:, ::-1]).both_sides() for mesh in (slope, valance)]
 
 
 def building(random: Random, size: Size, level: int) -> list[Mesh]:
@@ -108,7 +109,7 @@ def building(random: Random, size: Size, level: int) -> list[Mesh]:
         shop = (
             _pierced(span, ground, pictures.SHOP_WINDOW, front)
             if level < 2
-            else [picture(span, ground, front)]
+            else [picture(span, ground, replace(front, glow=0.15))]
         )
         centre = (number + 0.5) * span - width / 2
         meshes += [mesh.at((centre, ground / 2, depth / 2)) for mesh in shop]

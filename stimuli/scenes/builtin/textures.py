@@ -22,8 +22,8 @@ def noise(across: float, down: float | None = None) -> Floats:
     )
     spectrum = np.exp(-4 * frequency**2 + 2j * np.pi * random.random(frequency.shape))
     spectrum[0, 0] = 0
-    field = np.fft.irfft2(spectrum)
-    return field / field.std()
+    field: Floats = np.fft.irfft2(spectrum)
+    return field / float(field.std())
 
 
 def mottle(fine: float, medium: float, coarse: float) -> Floats:
@@ -32,7 +32,7 @@ def mottle(fine: float, medium: float, coarse: float) -> Floats:
 
 def image(shade: Floats, colour: str | ArrayLike = "#ececec") -> Image.Image:
     base = ImageColor.getrgb(colour) if isinstance(colour, str) else colour
-    return Image.fromarray(np.clip(shade[..., None] * base, 0, 255).astype(np.uint8))
+    return Image.fromarray(np.clip(shade[..., None] * np.asarray(base), 0, 255).astype(np.uint8))
 
 
 def bond(columns: int, rows: int, joint: float, stagger: float = 0.5) -> tuple[Floats, Floats]:

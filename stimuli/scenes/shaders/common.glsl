@@ -1,4 +1,13 @@
+// What a program is for. SHADED draws an eye, and the rest says how much of the light it works out.
 #ifndef SHADED
 #define SHADED 0
-#define FINE 0
+#endif
+
+#if SHADED
+uniform vec3 sun, sunlight, above, below, sky, horizon;
+
+// The sky is brighter on the sun's side, which gives form to whatever is in shadow.
+vec3 skylight(vec3 normal) {
+    return mix(below, above, 0.5 + 0.5 * normal.y) * (1.0 + 0.3 * dot(normal, sun));
+}
 #endif

@@ -27,16 +27,19 @@ mat3x4 joint(float number) {
 #endif
 
 #if SHADED
-uniform vec3 sun, sunlight, above, below, eye, soft_origin, soft_size;
+uniform vec3 eye, soft_origin, soft_size;
 uniform mat4 to_still_shadow, to_moving_shadow;
 uniform float haze, shadow_texel, soft_cell;
 
 out vec3 v_colour;
-out vec3 v_normal;
+out vec3 v_skylight;
+out float v_facing;
+out vec3 v_axes;
 out vec3 v_soft;
 out vec3 v_still_shadow;
 out float v_haze;
 #if FINE
+out vec3 v_normal;
 out vec3 v_moving_shadow;
 out vec3 v_to_eye;
 #endif
@@ -59,13 +62,16 @@ void main() {
     v_finish = finish;
 #if SHADED
     v_colour = colour;
-    v_normal = n;
+    v_skylight = skylight(n);
+    v_facing = dot(n, sun);
+    v_axes = n * n;
     // Light is looked up a little off the surface, which would otherwise shade itself.
     v_soft = (p + 1.5 * soft_cell * n - soft_origin) / soft_size;
     v_still_shadow = (to_still_shadow * vec4(p + 1.2 * shadow_texel * n, 1.0)).xyz;
     v_haze = gl_Position.w / haze;
 #if FINE
     v_moving_shadow = (to_moving_shadow * vec4(p + 0.03 * n, 1.0)).xyz;
+    v_normal = n;
     v_to_eye = eye - p;
 #endif
 #else

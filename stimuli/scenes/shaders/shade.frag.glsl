@@ -1,17 +1,19 @@
 uniform sampler2DArray textures;
 uniform sampler2DShadow still_shadow, moving_shadow;
 uniform sampler3D soft_light;
-uniform vec3 sun, sunlight, above, below, sky, horizon;
 uniform float max_glow;
 
 in vec2 v_uv;
 flat in vec4 v_finish;
 in vec3 v_colour;
-in vec3 v_normal;
+in vec3 v_skylight;
+in float v_facing;
+in vec3 v_axes;
 in vec3 v_soft;
 in vec3 v_still_shadow;
 in float v_haze;
 #if FINE
+in vec3 v_normal;
 in vec3 v_moving_shadow;
 in vec3 v_to_eye;
 #endif
@@ -37,19 +39,21 @@ void main() {
     if (texel.a < v_finish.w) discard;
 #endif
     vec3 albedo = v_colour * texel.rgb * texel.rgb;
-    vec3 n = v_normal * inversesqrt(dot(v_normal, v_normal) + 1e-12);
 
-    float facing = dot(n, sun);
-    float sunny = unshaded(still_shadow, v_still_shadow);
+    vec3 falling = v_skylight;
+    float open = 1.0, sunny = 0.0;
+#if SOFT
+    vec4 soft = texture(soft_light, v_soft);
+    open = 0.25 + 0.75 * dot(v_axes, soft.rgb);
+    falling = (falling + soft.a * max_glow * LAMPLIGHT) * open;
+#endif
+#if SUN
+    sunny = unshaded(still_shadow, v_still_shadow);
 #if FINE
     sunny *= unshaded(moving_shadow, v_moving_shadow);
 #endif
-    vec4 soft = texture(soft_light, v_soft);
-    float open = 0.25 + 0.75 * dot(n * n, soft.rgb);
-    // The sky is brighter on the sun's side, which gives form to whatever is in shadow.
-    vec3 diffuse = mix(below, above, 0.5 + 0.5 * n.y) * (1.0 + 0.3 * facing);
-    diffuse = (diffuse + soft.a * max_glow * LAMPLIGHT) * open;
-    vec3 falling = diffuse + sunlight * sunny * max(facing, 0.0);
+    falling += sunlight * (sunny * max(v_facing, 0.0));
+#endif
 #if TOON
     float level = dot(falling, vec3(1.0 / 3.0));
     falling *= (0.25 + 0.35 * step(0.4, level) + 0.6 * step(0.85, level)) / max(level, 1e-4);
@@ -57,16 +61,19 @@ void main() {
     vec3 colour = albedo * (falling + v_finish.z);
 
 #if FINE && !TOON
+    vec3 n = normalize(v_normal + 1e-9);
     vec3 to_eye = normalize(v_to_eye);
     vec3 mirrored = reflect(-to_eye, n);
-    vec3 surroundings = mix(0.4 * below, mix(horizon, sky, abs(mirrored.y)), smoothstep(-0.1, 0.2, mirrored.y));
+    vec3 heavens = mix(horizon, sky, abs(mirrored.y));
+    vec3 surroundings = mix(0.4 * below, heavens, smoothstep(-0.1, 0.2, mirrored.y));
     float fresnel = 0.06 + 0.5 * pow(1.0 - clamp(dot(n, to_eye), 0.0, 1.0), 4.0);
     float glint = pow(max(dot(mirrored, sun), 0.0), 4.0 + 60.0 * v_finish.y);
-    colour += v_finish.y * (fresnel * open * surroundings + 0.7 * glint * sunny * sunlight);
+    colour += v_finish.y * (fresnel * open * surroundings + 0.3 * glint * sunny * sunlight);
 #endif
 
     // A soft shoulder keeps texture in the brightest surfaces.
-    vec3 over = max(colour - 0.6, 0.0);
-    colour += 0.4 * over / (0.4 + over) - over;
-    light = vec4(mix(colour, horizon, v_haze / (1.0 + abs(v_haze))), 1.0);
+    colour = min(colour, 1.7);
+    vec3 over = max(colour - 0.3, 0.0);
+    colour -= over * over / 2.8;
+    light = vec4(mix(colour, horizon, clamp(v_haze, 0.0, 0.7)), 1.0);
 }
