@@ -15,7 +15,7 @@ class OwnStimulus(Stimulus):
         super().__init__(setup)
         source = setup.content.source
         self._file = plugin_file(source, setup.folder)
-        kind = load_class(source, setup.folder, Stimulus)
+        kind: type[Stimulus] = load_class(source, setup.folder, Stimulus)
         if setup.content.navigation == "free" and kind.steer is Stimulus.steer:
             raise StudyError(f'{source}: navigation = "free" needs a steer method')
         with blamed_on(self._file):

@@ -7,12 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from protocols.camera import is_plugin
 from protocols.errors import StudyError
-
-Base = TypeVar("Base")
 
 
 def plugin_file(name: str, folder: Path) -> Path:
@@ -41,7 +39,7 @@ def load_object(name: str, folder: Path) -> Any:
     return getattr(module, attribute)
 
 
-def load_class(name: str, folder: Path, base: type[Base]) -> type[Base]:
+def load_class(name: str, folder: Path, base: type) -> Any:
     """As `load_object`, for a class that must complete `base`."""
     found = load_object(name, folder)
     if not (isinstance(found, type) and issubclass(found, base)):

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from typing import Any
 
 from protocols.camera import CameraSettings
 from protocols.errors import StudyError
@@ -34,7 +35,7 @@ class Controller(ABC):
         fits = sight.depths.widest(convergence, sight.focal, self.limits.d_min, self.limits.d_max)
         return min(fits, self.settings.max_interaxial)
 
-    def _frame(self, sight: Sight, limits: Limits) -> dict[str, float]:
+    def _frame(self, sight: Sight, limits: Limits) -> dict[str, Any]:
         return {
             "z_min": sight.z_min,
             "z_max": sight.z_max,

@@ -19,7 +19,8 @@ RADIUS_FLOOR = 0.02
 
 def attention_weights(significance: Floats, radius: Floats) -> Floats:
     """S / R², by which Eq. 6 draws the convergence towards each element."""
-    return significance / np.maximum(radius, RADIUS_FLOOR) ** 2
+    weights: Floats = significance / np.maximum(radius, RADIUS_FLOOR) ** 2
+    return weights
 
 
 def solve_drc(
