@@ -28,7 +28,6 @@ class Desk:
             for line in lines:
                 self.obey(line)
 
-        self.say(HELP)
         threading.Thread(target=obey_all, daemon=True).start()
 
     def obey(self, line: str) -> None:

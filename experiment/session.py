@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from experiment.desk import Desk
+from experiment.desk import HELP, Desk
 from experiment.enrolment import Enrolment, locked
 from experiment.observer import Observer
 from experiment.preflight import check_speed, check_station
@@ -58,6 +58,8 @@ def hold_session(study: Study, draft: Header, results: Path, desk: Desk) -> Outc
                 f"{'Resuming' if journal.records else 'Starting'} subject {header.subject}, visit "
                 f"{header.visit}, as a {header.kind} run. The journal is {journal.path}"
             )
+            if header.kind != "simulated":
+                desk.say(HELP)
             return run(Sitting(journal, person, first_visit, _eye_swapper(window)), desk)
 
 

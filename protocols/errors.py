@@ -1,5 +1,6 @@
 """The one exception that users are meant to see, and the way the commands show it."""
 
+import io
 import sys
 from collections.abc import Callable
 
@@ -10,6 +11,8 @@ class StudyError(Exception):
 
 def run_command(command: Callable[[], object]) -> None:
     """Run a command-line program, with a message in place of a traceback for users' faults."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A name in any script can be printed.
     try:
         command()
     except StudyError as error:
