@@ -1,4 +1,4 @@
-"""What the line drawings achieve over a turn of each model, at 30 times the interaxial.
+"""What the line drawings achieve over a turn of each model.
 
     python benchmarks/lines.py [MESH ...]        the built-in models, then your own files
     python benchmarks/lines.py --memory 10000    memory over that many styled frames
@@ -19,7 +19,6 @@ from scipy.spatial import KDTree
 
 from protocols.content import Content
 from protocols.drawing import DrawingSettings
-from protocols.geometry import EYE_SEPARATION
 from stimuli.gl import Eyes, Size, headless_context
 from stimuli.lines import MODELS, open_model
 from stimuli.lines.polylines import CONTOUR, KIND, SUGGESTIVE
@@ -53,12 +52,14 @@ class Figures(NamedTuple):
 
 
 class Bench:
-    def __init__(self, ctx: moderngl.Context, source: str, size: Size = (960, 480)) -> None:
+    def __init__(
+        self, ctx: moderngl.Context, source: str, size: Size = (960, 480), ratio: float = 30
+    ) -> None:
         self.eyes = Eyes(ctx, size)
         world = open_model(Setup(ctx, self.eyes, Content(source=source), Path()))
         assert isinstance(world, Turntable)
         self.world, self.artist = world, world.artist
-        stereo = Stereo(DISTANCE, EYE_SEPARATION)
+        stereo = Stereo(DISTANCE, DISTANCE / ratio)
         self.views = eye_views(world.path_pose(0), world.lens, size[0] / size[1], stereo)
         for drawing in (EACH_EYE, WALK, IMAGE, PENCIL):
             world.prepare(drawing)
@@ -138,6 +139,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("meshes", nargs="*")
     parser.add_argument("--views", type=int, default=24)
+    parser.add_argument("--ratio", type=float, default=30, help="distance over interaxial")
     parser.add_argument("--memory", type=int, metavar="FRAMES")
     arguments = parser.parse_args()
     ctx = headless_context()
@@ -147,7 +149,7 @@ def main() -> None:
         return
     print(f"{'model':<16}", *Figures._fields)
     for source in (*MODELS, *arguments.meshes):
-        figures = Bench(ctx, source).figures(arguments.views)._asdict()
+        figures = Bench(ctx, source, ratio=arguments.ratio).figures(arguments.views)._asdict()
         cells = (f"{value:{len(name)}.2f}" for name, value in figures.items())
         print(f"{Path(source).stem:<16}", *cells, flush=True)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from stimuli.lines.generators import stereo_lines
-    from stimuli.lines.meshes import load_meshes, read_mesh
+    from stimuli.lines.meshes import load_meshes, mesh_files, read_mesh
     from stimuli.lines.overlay import with_lines
     from stimuli.lines.turntable import open_model
 
@@ -16,6 +16,7 @@ __all__ = [
     "MESH_SUFFIXES",
     "MODELS",
     "load_meshes",
+    "mesh_files",
     "open_model",
     "read_mesh",
     "stereo_lines",
@@ -27,6 +28,7 @@ MESH_SUFFIXES = (".obj", ".ply", ".stl", ".off", ".glb", ".gltf")
 
 _HOMES = {
     "load_meshes": "meshes",
+    "mesh_files": "meshes",
     "open_model": "turntable",
     "read_mesh": "meshes",
     "stereo_lines": "generators",

@@ -43,6 +43,7 @@ from stimuli.lines.surface import (
 from stimuli.view import Floats
 
 TESTED = 4
+"""Replaces a vertex's two sign bits once its `_suggestion` is known."""
 
 
 class Sight(NamedTuple):
@@ -175,7 +176,7 @@ def _trim(
 def _scan(
     vertices: Table, faces: Indices, eyes: Floats, fields: Floats, suggestive: bool
 ) -> tuple[Indices, NDArray[np.uint8], Floats]:
-    """The faces with a line, a bit for each kind in each face, and their vertices' `_suggestion`."""
+    """The faces with a line, a bit for each kind in every face, and the vertices' tests."""
     signs = np.empty(len(vertices), np.uint8)
     for vertex in range(len(vertices)):
         signs[vertex] = (fields[vertex, CONTOUR] > 0) + 2 * (fields[vertex, SUGGESTIVE] > 0)
@@ -221,7 +222,7 @@ def _trace(
     size = 0
     for kind in range(2):
         for i in range(count):
-            seed = face = np.int64(crossed[i])
+            seed = face = int(crossed[i])
             if not pending[seed] >> kind & 1:
                 continue
             while True:

@@ -44,9 +44,9 @@ class Ink:
         self._program = ctx.program(
             shader(__package__, "stroke.vert.glsl"), shader(__package__, "stroke.frag.glsl")
         )
-        self._program["size"].value = eyes.size
-        self._program["depths"].value = 0
-        self._program["brush"].value = 1
+        self._program["size"] = eyes.size
+        self._program["depths"] = 0
+        self._program["brush"] = 1
         self._papers = [ctx.framebuffer(image) for image in eyes.images]
         self._buffers = [ctx.buffer(reserve=4096, dynamic=True) for _ in range(2)]
         layout = "2f 3f 3f 4f 2f", "position", "outer_probe", "inner_probe", "mark", "seam"
@@ -78,7 +78,7 @@ class Ink:
         self._buffers[eye].write(ribbons)
         self._papers[eye].use()
         self._ctx.enable_only(moderngl.BLEND)
-        self._ctx.blend_func = moderngl.DEFAULT_BLENDING
+        self._ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
         self._eyes.depths[eye].use(0)
         self._compare.use(0)
         texture.use(1)
@@ -128,7 +128,7 @@ def _ribbons(
         grown = min(marks[i, TO_END] / taper, 1.0) if taper else 1.0
         half = width / 2 / camera.pixel * (TIP + (1 - TIP) * grown * (2 - grown))
         half *= 0.5 + 0.5 * marks[i, OPACITY]
-        cap = 0.0 if taper else half * (int(last) - int(first))
+        cap = 0.0 if taper or marks[i, TO_END] > 0 else half * (int(last) - int(first))
         count = 0 if first else count + 1
         jump = 0.0 if first else _jump(spots, marks, i) / period
         for corner in range(-int(first), 2 + int(last)):

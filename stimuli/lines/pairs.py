@@ -35,11 +35,9 @@ MOST_PAIRS = 2**HALVINGS * (SPAN + 2)
 
 def pair(surface: Surface, left: Sight, right: Sight) -> StereoLines:
     """The parts of both eyes' lines that slide into each other, with equal strength in both."""
-    ground = Ground(
-        *(surface.vertices, surface.faces, surface.across),
-        *(left.eyes, left.fields, left.lines.points, left.hosts),
-        *(right.eyes, right.fields, right.lines.points, right.segments),
-    )
+    starts = left.eyes, left.fields, left.lines.points, left.hosts
+    goals = right.eyes, right.fields, right.lines.points, right.segments
+    ground = Ground(surface.vertices, surface.faces, surface.across, *starts, *goals)
     places = _pair(ground, left.lines.joined, right.lines.joined)
     on_left, on_right, joined = np.ascontiguousarray(places.T)
     both = left.lines.at(on_left, joined > 0), right.lines.at(on_right, joined > 0)

@@ -40,9 +40,7 @@ def compiled(function: Function) -> Function:
 
 def inner(function: Function, small: bool = True) -> Function:
     """A part of compiled functions. It makes no arrays, so it need not count references to them."""
-    return cast(
-        Function, register_jitable(error_model="numpy", _nrt=False, forceinline=small)(function)
-    )
+    return register_jitable(error_model="numpy", _nrt=False, forceinline=small)(function)
 
 
 def subroutine(function: Function) -> Function:
@@ -66,7 +64,7 @@ class Lines(NamedTuple):
     def segments(self) -> Floats:
         """(m, 2, COLUMNS): the ends of each segment that has not faded out."""
         first = np.flatnonzero(self.joined)
-        ends = self.points[first[:, None] + [0, 1]]
+        ends = self.points[np.c_[first, first + 1]]
         drawn: Floats = ends[ends[..., STRENGTH].max(axis=1) > 0]
         return drawn
 

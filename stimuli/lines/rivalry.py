@@ -1,9 +1,10 @@
 """Measuring binocular rivalry from the strokes that were drawn, whatever chose them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from stimuli.lines.ink import probes
@@ -48,7 +49,7 @@ def pieces(strokes: Strokes, camera: Camera, depth: moderngl.Texture) -> Pieces:
     x, y, z = interpolate(probes(points, camera), places).reshape(-1, 2, 3).T
     column, row = np.clip(x, 0, width - 1).astype(int), np.clip(y, 0, height - 1).astype(int)
     visible = (z <= buffer[row, column]).any(axis=0) & in_view(middles, camera)
-    found = Pieces(
+    found: tuple[NDArray[Any], ...] = (
         interpolate(points, places),
         marks,
         middles,
@@ -60,8 +61,7 @@ def pieces(strokes: Strokes, camera: Camera, depth: moderngl.Texture) -> Pieces:
 
 
 def in_view(spots: Floats, camera: Camera) -> Bools:
-    inside: Bools = (np.abs(spots[:, :2]) < (camera.half_width, camera.half_height)).all(axis=1)
-    return inside
+    return (np.abs(spots[:, 0]) < camera.half_width) & (np.abs(spots[:, 1]) < camera.half_height)
 
 
 def rivalry(eyes: tuple[Pieces, Pieces], cameras: tuple[Camera, Camera]) -> float | None:

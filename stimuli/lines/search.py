@@ -30,11 +30,13 @@ class Search:
         nearest_first = ctx.depth_renderbuffer(size)
         self._targets = [ctx.framebuffer(image, nearest_first) for image in self._images]
         self._segments, *self._states = (ctx.buffer(reserve=4096, dynamic=True) for _ in range(3))
-        marking = ctx.program(*(shader(__package__, f"mark.{s}.glsl") for s in ("vert", "frag")))
-        marking["size"].value = size
+        marking = ctx.program(
+            shader(__package__, "mark.vert.glsl"), shader(__package__, "mark.frag.glsl")
+        )
+        marking["size"] = size
         self._marking = ctx.vertex_array(marking, [(self._segments, "4f 1f", "point", "index")])
         self._step = ctx.program(
-            shader(__package__, "search.vert.glsl"), varyings=["next_point", "next_match"]
+            shader(__package__, "search.vert.glsl"), varyings=("next_point", "next_match")
         )
         self._steps = [
             ctx.vertex_array(self._step, [(state, "4f 1f", "point", "match")])
@@ -55,8 +57,8 @@ class Search:
             self._mark(self._targets[index], states, lines, camera)
             if at_eye:
                 ends.append((lines, states))
-        self._step["focal"].value = camera.focal / camera.pixel
-        self._step["convergence"].value = 1 / left.convergence
+        self._step["focal"] = camera.focal / camera.pixel
+        self._step["convergence"] = 1 / left.convergence
         stride = offsets[1] - offsets[0]
         forth = self._track(ends[0][1], self._images[1:], stride)
         back = self._track(ends[1][1], self._images[-2::-1], -stride)
@@ -68,13 +70,13 @@ class Search:
     ) -> None:
         """Draw lines so that each pixel holds the index and the depth of the nearest."""
         first = np.flatnonzero(lines.joined)
-        segments = states[first[:, None] + [0, 1]]
+        segments = states[np.c_[first, first + 1]]
         segments[:, 1, 3] = segments[:, 0, 3]
         segments = segments[segments[..., 2].min(axis=1) >= camera.near]
         target.use()
         target.clear()
         self._ctx.enable_only(moderngl.DEPTH_TEST)
-        self._marking.program["near"].value = camera.near
+        self._marking.program["near"] = camera.near
         if _fill(self._segments, segments):
             self._marking.render(moderngl.LINES, 2 * len(segments))
 
@@ -82,7 +84,7 @@ class Search:
         """Each point's match in the last image."""
         if not all(_fill(buffer, states) for buffer in self._states):
             return np.empty(0)
-        self._step["stride"].value = stride
+        self._step["stride"] = stride
         for index, image in enumerate(images):
             image.use(0)
             result = self._states[1 - index % 2]

@@ -1,5 +1,7 @@
 """The surface itself on the GPU: shaded, surveyed, or only as depth that hides lines."""
 
+from typing import cast
+
 import moderngl
 import numpy as np
 
@@ -33,10 +35,11 @@ class Solid:
         if way in self._arrays:
             return
         ctx, size, header = self._ctx, self._eyes.size, "#version 330\n"
-        sources = (shader(__package__, f"solid.{stage}.glsl") for stage in ("vert", "frag"))
-        program = ctx.program(
-            *(s.replace(header, f"{header}#define {way.upper()}\n") for s in sources)
+        vertex, fragment = (
+            shader(__package__, name).replace(header, f"{header}#define {way.upper()}\n")
+            for name in ("solid.vert.glsl", "solid.frag.glsl")
         )
+        program = ctx.program(vertex, fragment)
         shaded = way in ("lit", "toon")
         layout = ("3f 3f", "position", "normal") if shaded else ("3f 3x4", "position")
         self._arrays[way] = ctx.vertex_array(program, [(self._vertices, *layout)], self._faces)
@@ -79,7 +82,10 @@ class Solid:
         array, first = self._arrays[way], 0
         uniforms = {"to_clip": view.to_clip, "to_view": view.to_camera}
         used = [
-            (array.program[name], np.ascontiguousarray((matrix @ placements).mT, np.float32))
+            (
+                cast(moderngl.Uniform, array.program[name]),
+                np.ascontiguousarray((matrix @ placements).mT, np.float32),
+            )
             for name, matrix in uniforms.items()
             if name in array.program
         ]

@@ -20,6 +20,8 @@ Indices = NDArray[np.int32]
 AXIS_U, AXIS_V, PRINCIPAL, OWNER, THRESHOLD, DERIVATIVE = 6, 9, 12, 14, 15, 16
 """The columns of a vertex, after POSITION and NORMAL as in a line's points. OWNER is its part."""
 
+FLAT = 1e-4
+"""Added to curvatures, at a radius of one, so that rounding puts no concavity on a plane."""
 CORNER = np.cos(np.radians(35))
 """A run of creases ends where it turns more sharply."""
 
@@ -52,7 +54,7 @@ def surface_of(mesh: trimesh.Trimesh) -> Surface:
         bending = curvature(shape.vertices, shape.faces, normals)
         positions = shape.vertices * radius + centre
         table[:, :OWNER] = np.hstack(
-            [positions, normals, bending.axes.reshape(-1, 6), bending.principal / radius]
+            [positions, normals, bending.axes.reshape(-1, 6), (bending.principal + FLAT) / radius]
         )
         table[:, THRESHOLD] = _threshold(bending.principal) / radius**2
         table[:, DERIVATIVE:] = bending.derivative / radius**2

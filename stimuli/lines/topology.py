@@ -89,7 +89,9 @@ def _clean(vertices: Floats, faces: Ints) -> Ints:
     """Drop repeated faces, and those with no area unless they hold the surface together."""
     faces = faces[(faces != faces[:, NEXT]).all(axis=1)]
     faces = faces[np.sort(np.unique(np.sort(faces), axis=0, return_index=True)[1])]
-    return faces[~_slivers(vertices, faces) | (_twins(faces).reshape(-1, 3) >= 0).all(axis=1)]
+    needed = (_twins(faces).reshape(-1, 3) >= 0).all(axis=1)
+    kept: Ints = faces[needed | ~_slivers(vertices, faces)]
+    return kept
 
 
 def _twins(faces: Ints) -> Ints:

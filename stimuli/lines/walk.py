@@ -31,13 +31,11 @@ from stimuli.view import Floats
 
 NONE = -1.0
 LONGEST_WALK = 400
-"""In faces, as are the next three."""
+"""In faces, as are the next two."""
 NOISE_REACH = 4
 """How far past a fold in t* a contour may come to rest, if the fold is only roughness."""
 FOLD_REACH = 2
 """How far from a fold in t* the curvature may put the suggestive contour that takes over."""
-BIRTH_REACH = 12
-"""How far a contour may have moved from the suggestive contour that it grew out of."""
 TANGENT = 0.25
 """The sine of the angle within which the surface counts as tangent to the epipolar plane."""
 SCANLINE = 2.5e-4
@@ -114,14 +112,13 @@ def _slide(ground: Ground, cut: Cut, face: int, kind: int) -> float:
         if found != NONE:
             return found
         kind = SUGGESTIVE
-        face = _seek(ground, cut, face, kind, sign, time, FOLD_REACH)
+        face = _successor(ground, cut, face, sign, time)
         if face < 0:
             return NONE
         face, time = _follow(ground, cut, face, kind, sign, time)
     found = _locate(ground, cut, face, kind) if time >= 1 else NONE
-    if found == NONE and kind == SUGGESTIVE and _faces_away(ground, cut, face):
-        face = _seek(ground, cut, face, CONTOUR, sign, 1.0, BIRTH_REACH)
-        return _locate(ground, cut, face, CONTOUR) if face >= 0 else NONE
+    if found == NONE and kind == SUGGESTIVE:
+        return _grown_contour(ground, cut, face, sign > 0)
     return found
 
 
@@ -167,12 +164,10 @@ def _follow(
     return face, time
 
 
-@subroutine
-def _seek(
-    ground: Ground, cut: Cut, face: int, kind: int, sign: float, time: float, reach: int
-) -> int:
-    """The nearest face along the cut with a zero that has `sign` ahead of it, or -1."""
-    found = -1
+@inner
+def _successor(ground: Ground, cut: Cut, face: int, sign: float, time: float) -> int:
+    """The face of the suggestive contour that takes over at a fold, or -1."""
+    found, reach, kind = -1, FOLD_REACH, SUGGESTIVE
     for forward in (True, False):
         here = face
         for steps in range(reach + 1):
@@ -188,11 +183,18 @@ def _seek(
 
 
 @inner
-def _faces_away(ground: Ground, cut: Cut, face: int) -> bool:
-    """Whether the right eye sees the back of some of a face's cut."""
-    back = _field(ground, cut, _edge(ground, cut, face, False), CONTOUR)
-    front = _field(ground, cut, _edge(ground, cut, face, True), CONTOUR)
-    return min(_at(back, 1.0), _at(front, 1.0)) < 0
+def _grown_contour(ground: Ground, cut: Cut, face: int, forward: bool) -> float:
+    """If a suggestive contour has turned away from the right eye, the contour that now hides it."""
+    if _at(_field(ground, cut, _edge(ground, cut, face, not forward), CONTOUR), 1.0) > 0:
+        return NONE
+    for _ in range(LONGEST_WALK):
+        edge = _edge(ground, cut, face, forward)
+        if _at(_field(ground, cut, edge, CONTOUR), 1.0) > 0:
+            return _locate(ground, cut, face, CONTOUR)
+        face = ground.across[edge] // 3
+        if face < 0:
+            break
+    return NONE
 
 
 @inner

@@ -106,7 +106,7 @@ class Clay:
 def _snap(field: Floats, points: Floats, steps: int) -> Floats:
     """Move points, in the grid's units, down the field's slope toward its zero."""
 
-    def height(offset: ArrayLike, order: int) -> Floats:
+    def height(offset: Floats | int, order: int) -> Floats:
         at = (points + offset).T
         values: Floats = map_coordinates(field, at, order=order, mode="nearest", prefilter=False)
         return values

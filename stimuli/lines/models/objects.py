@@ -1,6 +1,7 @@
 """A cloth with an open edge, and a machined part with creases."""
 
 import math
+from typing import cast
 
 import numpy as np
 import trimesh
@@ -49,7 +50,7 @@ def bracket() -> trimesh.Trimesh:
     upright = _prism(outline, [_circle(axis, 0.24), *windows], -0.1, 0.1)
     bush = [(0.19, -0.4), (0.29, -0.4), (0.32, -0.37), (0.32, 0.26), (0.27, 0.26), (0.27, 0.34)]
     bush += [(0.47, 0.34), (0.47, 0.42), (0.44, 0.45), (0.26, 0.45), (0.26, 0.5), (0.19, 0.5)]
-    standing = [upright, _turned([*bush], axis)]
+    standing = [upright, _turned(bush, axis)]
     standing.append(_turned([(0.32, 0.1), (0.37, 0.1), (0.37, 0.15), (0.32, 0.15)], axis))
     standing.append(_turned([(0.32, -0.15), (0.37, -0.15), (0.37, -0.1), (0.32, -0.1)], axis))
     for bolt in _arc(axis, 0.355, 30, 330, 60):
@@ -61,8 +62,7 @@ def bracket() -> trimesh.Trimesh:
         part.vertices = part.vertices[:, [0, 2, 1]] * (1, 1, -1)
     for part in ribs:
         part.vertices = part.vertices[:, [2, 1, 0]] * (-1, 1, 1)
-    whole: trimesh.Trimesh = trimesh.util.concatenate(flat + standing + ribs)
-    return whole
+    return cast(trimesh.Trimesh, trimesh.util.concatenate(flat + standing + ribs))
 
 
 def _arc(
