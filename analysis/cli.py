@@ -1,5 +1,7 @@
 """The `analysis` command."""
 
+import gc
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,36 +15,33 @@ app = typer.Typer(
     help="Turn a study's results, or anyone's ratings, into a paper's tables and charts.",
     no_args_is_help=True,
     add_completion=False,
+    rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
 
-FOREIGN = "For CSV, TSV and XLSX files"
 Source = Annotated[
     Path, typer.Argument(help="A results folder, a folder or journal in it, or a file of ratings.")
 ]
 
 
 def _foreign(text: str, metavar: str = "COLUMN") -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(
-        help=text, metavar=metavar, rich_help_panel=FOREIGN
-    )
+    option: typer.models.OptionInfo = typer.Option(help=text, metavar=metavar)
     return option
 
 
 @contextmanager
 def _progress() -> Iterator[Callable[[str], None]]:
     """A spinner on a terminal. In a log, a line every few seconds."""
-    import time
-
     from rich.console import Console
     from rich.text import Text
 
-    console, last = Console(stderr=True), time.monotonic()
+    console, last = Console(stderr=True), 0.0
     with console.status("Starting") as status:
 
         def show(step: str) -> None:
             nonlocal last
             status.update(Text(step))
+            last = last or time.monotonic()
             if not console.is_terminal and time.monotonic() - last > 3:
                 console.print(Text(step))
                 last = time.monotonic()
@@ -75,13 +74,14 @@ def report(
     reject: Annotated[
         bool,
         typer.Option(
-            "--reject",
-            help="Base the findings on the subjects that BT.500's rule keeps.",
-            rich_help_panel=FOREIGN,
+            "--reject", help="Base the findings on the subjects that BT.500's rule keeps."
         ),
     ] = False,
 ) -> None:
-    """Write report.html, with its figures and tables."""
+    """Write report.html, with its figures and tables.
+
+    The options after --out are for CSV, TSV and XLSX files whose columns or scale are not plain.
+    """
     headers = {
         "subject": subject, "content": content, "stimulus": stimulus, "score": score,
         "criterion": criterion, "condition_a": condition_a, "condition_b": condition_b,
@@ -147,4 +147,5 @@ def power(
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # By default, nearly a tenth of a report goes on collecting.
     run_command(app)
