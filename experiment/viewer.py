@@ -19,7 +19,7 @@ from protocols.files import validate
 from protocols.geometry import Limits
 from protocols.names import CameraName, LineMode
 from stimuli.camera.paths import write_path
-from stimuli.sources import open_stimulus, source_kind
+from stimuli.sources import at_live_quality, open_stimulus, source_kind
 from stimuli.stimulus import Moment, Setup, Shot
 from stimuli.view import Pose
 
@@ -84,6 +84,7 @@ class Viewer:
         self._pictures = source_kind(content.source) in ("photograph", "video")
         self._choices = Choices(condition, pictures=self._pictures)
         with window.gl():
+            content = at_live_quality(content, window.ctx)
             self._stimulus = open_stimulus(Setup(window.ctx, window.eyes, content, Path()))
         self._show(condition)
         self._began = window.now()

@@ -54,6 +54,7 @@ def render(
     from stimuli.gl import headless_context
     from stimuli.outputs import claim, picture_files, png
     from stimuli.sources import source_files
+    from stimuli.stimulus import Moment
     from stimuli.studio import Studio
 
     content, condition = o.content_and_condition(
@@ -71,8 +72,9 @@ def render(
     studio.stimulus.prepare(condition)
     studio.start(condition, Limits(d_min, d_max))
     # Naive and fixed cameras are set by the first frame.
-    for moment in sorted({0.0, time}):
-        studio.draw(moment)
+    if time:
+        studio.stimulus.measure(Moment(0.0, studio.stimulus.path_pose(0.0)))
+    studio.draw(time)
     studio.stimulus.stop()
     for file, picture in zip(files, studio.pictures(), strict=True):
         write_whole(file, png(picture))
@@ -119,7 +121,7 @@ def trace(
     studio.start(condition, limits)
     times = (seconds * frame / frames for frame in range(frames))
     moments = (Moment(time, stimulus.path_pose(time)) for time in times)
-    write_trace(out, ((moment, stimulus.draw(moment)) for moment in moments), limits)
+    write_trace(out, ((moment, stimulus.measure(moment)) for moment in moments), limits)
     stimulus.stop()
 
 
@@ -143,6 +145,7 @@ def bench(
     from protocols.station import Display
     from stimuli.bench import frame_cases, time_frames, time_solvers
     from stimuli.gl import headless_context
+    from stimuli.sources import at_live_quality, source_kind
     from stimuli.studio import Studio
 
     if source is None:
@@ -153,8 +156,10 @@ def bench(
             right=right, layout=layout,
         )  # fmt: skip
         cases, ctx = frame_cases(source, case or []), headless_context()
+        content = at_live_quality(content, ctx)
         studio = Studio(ctx, content, Display(mode=display), o.parse_size(size))
-        title = f"{source} at {size} on {ctx.info['GL_RENDERER']}"
+        detail = f", {content.quality} quality," if source_kind(source) == "scene" else ""
+        title = f"{source} at {size}{detail} on {ctx.info['GL_RENDERER']}"
         timings = time_frames(studio, cases, frames)
     if as_json:
         print(json.dumps(timings, indent=2))

@@ -1,11 +1,11 @@
 """From a content's `source` to its stimulus. Each kind is imported only when it is asked for."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
-from urllib.parse import unquote
+
+import moderngl
 
 from protocols.camera import is_plugin
 from protocols.condition import Condition
@@ -87,6 +87,14 @@ def open_stimulus(setup: Setup) -> Stimulus:
     return Stage(setup, _open_world(plain, kind), path)
 
 
+def at_live_quality(content: Content, ctx: moderngl.Context) -> Content:
+    """With no GPU a fine frame of a scene takes seconds, so there the default quality is low."""
+    slow = source_kind(content.source) == "scene" and "llvmpipe" in ctx.info["GL_RENDERER"]
+    if "quality" in content.model_fields_set or not slow:
+        return content
+    return content.model_copy(update={"quality": "low"})
+
+
 def source_files(content: Content, conditions: Iterable[Condition], folder: Path) -> list[Path]:
     """Every file of the user's that the content depends on under these conditions."""
     files: list[Path] = []
@@ -120,13 +128,7 @@ def _parts(file: Path) -> list[Path]:
     """The files that a scene file or a model names in its turn."""
     if file.suffix.lower() == ".toml":
         return scenes.scene_files(file)
-    if file.suffix.lower() != ".gltf":
-        return []
-    try:
-        uris = [unquote(buffer["uri"]) for buffer in json.loads(file.read_bytes())["buffers"]]
-    except (ValueError, LookupError, TypeError, RecursionError) as error:
-        raise StudyError(f"{file}: not a glTF file with geometry; export it again") from error
-    return [file.parent / uri for uri in uris if not uri.startswith("data:")]
+    return lines.mesh_files(file) if file.suffix.lower() in lines.MESH_SUFFIXES else []
 
 
 def _refuse_idle_keys(content: Content, kind: SourceKind) -> None:

@@ -62,7 +62,7 @@ class Stage(Stimulus):
         return self.world.steer(pose, steering, time)
 
     def draw(self, moment: Moment) -> Shot:
-        shot = self._aim(moment)
+        shot = self.measure(moment)
         self.world.draw(*self._views(moment.pose), self.setup.eyes)
         return shot
 
@@ -72,12 +72,12 @@ class Stage(Stimulus):
         shares = []
         for sample in range(count):
             moment = moments[(2 * sample + 1) * len(moments) // (2 * count)]
-            self._aim(moment)
+            self.measure(moment)
             shares.append(self.world.rivalry(*self._views(moment.pose), self.setup.eyes))
         known = [share for share in shares if share is not None]
         return fmean(known) if known else None
 
-    def _aim(self, moment: Moment) -> Shot:
+    def measure(self, moment: Moment) -> Shot:
         """Move the world to the moment, survey it, and set the cameras."""
         elements = self.world.advance(moment.time)
         depths = self._survey.take(self.world, moment.pose, len(elements.significance))

@@ -80,6 +80,10 @@ class Stimulus(ABC):
     def draw(self, moment: Moment) -> Shot:
         """Draw both of `setup.eyes` in linear light."""
 
+    def measure(self, moment: Moment) -> Shot:
+        """What `draw` would deliver, for a caller that needs no picture."""
+        return self.draw(moment)
+
     def rivalry(self, moments: Sequence[Moment]) -> float | None:
         """After a presentation: the share of line length that had no partner in the other eye."""
         return None

@@ -67,6 +67,9 @@ class Versions(Stimulus):
     def draw(self, moment: Moment) -> Shot:
         return self._shown.draw(moment)
 
+    def measure(self, moment: Moment) -> Shot:
+        return self._shown.measure(moment)
+
     def rivalry(self, moments: Sequence[Moment]) -> float | None:
         return self._shown.rivalry(moments)
 

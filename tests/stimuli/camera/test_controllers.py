@@ -184,6 +184,12 @@ def test_a_disparity_range_that_cannot_be_had_is_refused(staged, card):
         staged(cards, camera="fixed", disparity_range=(-0.01, 0.01)).draw(Moment(0))
 
 
+def test_measuring_gives_what_drawing_delivers(staged, room, people):
+    drawn, measured = (staged(room + people, camera="dadc") for _ in range(2))
+    for moment in (Moment(0.0), Moment(0.1, Pose(z=-0.5))):
+        assert measured.measure(moment) == drawn.draw(moment)
+
+
 def test_a_replay_overrides_the_controller(staged, room):
     shot = staged(room).draw(Moment(0, stereo=Stereo(4.0, 0.1)))
     assert (shot.convergence, shot.interaxial, shot.d_near) == pytest.approx((4.0, 0.1, -0.02))
