@@ -8,19 +8,23 @@ from protocols.condition import Condition
 from protocols.content import Content
 from protocols.station import Display
 from stimuli.gl import headless_context
+from stimuli.stimulus import Moment
 from stimuli.studio import Studio
+from stimuli.view import Pose
 
-MOMENTS = {"indoor": 2.0, "outdoor": 1.0}
-"""Seconds along each scene's default path."""
+MOMENTS = {
+    "indoor": Moment(2.0, Pose(0.6, 1.6, 5.9, 0.13, -0.07)),
+    "outdoor": Moment(1.0, Pose(11.2, 1.6, 1.3, 0.2, -0.03)),
+}
 
 
 def main() -> None:
     ctx, condition = headless_context(), Condition(camera="mono")
-    for name, time in MOMENTS.items():
+    for name, moment in MOMENTS.items():
         studio = Studio(ctx, Content(source=name), Display(mode="left"), (1280, 720))
         studio.stimulus.prepare(condition)
         studio.start(condition)
-        studio.draw(time)
+        studio.stimulus.draw(moment)
         path = Path(__file__).parents[1] / "images" / f"{name}.jpg"
         Image.fromarray(studio.pictures()[0]).save(path, quality=85, optimize=True)
 

@@ -32,7 +32,7 @@ class Grade(NamedTuple):
     anisotropy: float
     texture_px: int
     rough: bool
-    """One mipmap level at a time, and either the sun or the soft light."""
+    """One mipmap level at a time, hard shadows, and either the sun or the soft light."""
     fine: bool
     """Gloss, softer shadow edges, and the sun's shadows of things that move."""
 
@@ -188,6 +188,8 @@ class Renderer:
         self._bind()
         shadow.draw(casters)
         self._ctx.enable_only(moderngl.NOTHING)
+        if self._grade.rough:
+            shadow.depth.filter = moderngl.NEAREST, moderngl.NEAREST
         self._samplers["still_shadow"] = shadow.depth
         self._uniforms |= {"to_still_shadow": shadow.to_texture, "shadow_texel": shadow.texel}
 

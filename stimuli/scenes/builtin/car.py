@@ -45,7 +45,14 @@ def car(seed: int) -> Model:
 def _body(lacquer: Material, level: int) -> list[Mesh]:
     rings = [(z, 0, -middle, wide, tall) for z, wide, middle, tall in BODY]
     dark, pair = paint("#202022"), [(-0.55, 0, 0), (0.55, 0, 0)]
-    meshes = [loft(rings, (32, 16, 8, 8)[level], lacquer, 6).at(0, (90, 0, 0))]
+    meshes = [
+        loft(
+            rings if level < 3 else rings[:2] + rings[3:5] + rings[6:],
+            (32, 16, 8, 8)[level],
+            lacquer,
+            6,
+        ).at(0, (90, 0, 0))
+    ]
     if level < 3:
         sides = (12, 6, 4)[level]
         meshes += [
@@ -104,7 +111,9 @@ def _cabin(
 def _wheels(level: int) -> list[Mesh]:
     sides, rubber = (20, 12, 8, 6)[level], paint("#242426")
     outline = [(-0.1, 0), (-0.1, WHEEL), (0.08, WHEEL), (0.115, 0.28), (0.11, 0)]
-    wheel = [lathe(outline[level // 3 :], sides, rubber)]
+    wheel = [
+        lathe(outline if level < 2 else [(-0.1, WHEEL), (0.11, WHEEL), (0.11, 0)], sides, rubber)
+    ]
     if level < 3:
         wheel.append(lathe([(0.116, 0.21), (0.13, 0)], sides, paint("#c0c4c8", gloss=0.7)))
     if level < 2:

@@ -134,7 +134,7 @@ def _crowd(cast: Cast, random: Random, figures: int, furnishings: list[Object]) 
     flight = Flight(TOUR)
     taken = [(*flight.pose(time)[:3:2], 1.3) for time in np.arange(0, TOUR.loop_at or 0, 0.5)]
     taken += [(*person.position[::2], 0.65) for person in cast.people]
-    reach = {"sofa": 1.35, "table": 1.1, "plant": 0.8, "chair": 0.6, "floor-lamp": 0.5}
+    reach = {"sofa": 1.5, "table": 1.2, "plant": 0.8, "chair": 0.6, "floor-lamp": 0.5}
     taken += [
         (*thing.position[::2], reach[thing.model]) for thing in furnishings if thing.model in reach
     ]

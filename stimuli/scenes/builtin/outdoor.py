@@ -8,12 +8,16 @@ from stimuli.scenes.builtin.shapes import Random, pick
 from stimuli.scenes.builtin.staging import Cast, Visit, put, tour
 from stimuli.scenes.description import Description, Light, Object, Route, Surface, Viewpoint
 
-FIGURES = 56
+FIGURES = 50
+CARS = 6
+"""In each direction."""
 KERB, FRONT = 5.5, 15.5
 """How far the kerbs and the shop fronts are from the middle of the street, which runs along Z."""
 NORTH, SOUTH = -100.0, 20.0
 """Where its two blocks end."""
 ROAD = -0.12
+DEPTH = 6.0
+"""Of the buildings. The walls that their neighbours hide still cost time to draw."""
 BLOCK = 30.0
 """How far from the middle the blocks reach. The traffic goes round them."""
 MEETINGS = ((9.75, -4.4), (11.25, -11.4), (9.75, -18.4), (11.25, -25.4))
@@ -74,7 +78,7 @@ def describe(seed: int, figures: int | None = None) -> Description:
     things = _ground() + _buildings(random) + _kerbside(random) + _traffic(random)
     return Description(
         start=Viewpoint(position=TOUR.keys[0].position, look_at=TOUR.keys[0].look_at),
-        bounds=((-22, ROAD, NORTH - 15), (22, 22, SOUTH + 15)),
+        bounds=((-20, ROAD, NORTH - 15), (20, 22, SOUTH + 15)),
         light=Light(sun=(-0.42, 0.72, 0.55), sun_strength=1.35, above="#c0cce4", below="#b8aca0"),
         materials=MATERIALS,
         routes=routes,
@@ -112,8 +116,10 @@ def _ground() -> list[Object]:
 
 
 def _buildings(random: Random) -> list[Object]:
-    def one(x: float, z: float, turn: float, width: float, storeys: int) -> Object:
-        size = (width, 4.2 + 3.2 * storeys, 13)
+    def one(
+        x: float, z: float, turn: float, width: float, storeys: int, depth: float = DEPTH
+    ) -> Object:
+        size = (width, 4.2 + 3.2 * storeys, depth)
         return put("building", x, z, turn, size=size, seed=int(random.integers(1000)))
 
     things = []
@@ -121,12 +127,12 @@ def _buildings(random: Random) -> list[Object]:
         widths = random.permutation([12, 12, 12, 12, 15, 15, 18, 12, 12])
         for width, z in zip(widths, NORTH + widths.cumsum() - widths / 2, strict=True):
             storeys = pick(random, (2, 3, 3, 4) if side < 0 else (3, 4, 4, 5))
-            things.append(
-                one(side * (FRONT + 6.5 + random.uniform(0, 0.3)), z, -90 * side, width, storeys)
-            )
-        for z, turn in ((NORTH - 20, 0), (SOUTH + 20, 180)):
+            depth = DEPTH if NORTH + 10 < z < SOUTH - 10 else BLOCK - FRONT - 0.5  # At a corner.
+            x = FRONT + depth / 2 + random.uniform(0, 0.3)
+            things.append(one(side * x, z, -90 * side, width, storeys, depth))
+        for z, turn in ((NORTH - 13.5 - DEPTH / 2, 0), (SOUTH + 13.5 + DEPTH / 2, 180)):
             things += [one(side * x, z, turn, 18, pick(random, (4, 5, 6))) for x in (9, 27, 45)]
-        things += [one(side * 48, z, -90 * side, 30, 4) for z in (NORTH, SOUTH)]
+        things += [one(side * 45, z, -90 * side, 42, 4) for z in (NORTH + 7, SOUTH - 7)]
     return things
 
 
@@ -164,12 +170,12 @@ def _traffic(random: Random) -> list[Object]:
             clip=("drive",),
             route=route,
             speed=7,
-            route_start=(number + random.uniform(0, 0.6)) / 7,
+            route_start=(number + random.uniform(0, 0.6)) / CARS,
             significance=0.05,
             contact_shadow=True,
         )
         for route in ("east", "west")
-        for number in range(7)
+        for number in range(CARS)
     ]
 
 

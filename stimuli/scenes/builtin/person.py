@@ -101,7 +101,7 @@ class _Body:
     def _torso(self, level: int) -> list[Mesh]:
         trunk, sides = self._trunk, (20, 10, 6, 4)[level]
         meshes = [loft(self._top_rings(level, 0.012), sides, self._top, 2.3)]
-        if not self._skirt:
+        if not self._skirt and level < 3:
             meshes.append(
                 loft(trunk.rings(level, high=self._hem + 0.02), sides, self._trousers, 2.3)
             )

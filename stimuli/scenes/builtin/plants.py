@@ -63,14 +63,14 @@ def tree(random: Random, size: Size, level: int) -> list[Mesh]:
         meshes.append(
             tube(limb, np.array([0.011, 0.007, 0.002]) * height, (6, 4, 3, 3)[level], bark)
         )
-    count, side = ((260, 0.28), (130, 0.33), (34, 0.38), (12, 0.5))[level]
+    count, side = ((300, 0.27), (56, 0.32), (26, 0.37), (8, 0.46))[level]
     radii = np.array([width / 2, 0.33 * height, depth / 2])
     # A solid heart stands for the inner leaves, which would be drawn over many times.
     heart = paint(green, "hedge", 2.5, glow=0.12)
     meshes.append(
         ball(
             (0, 0.68 * height, 0),
-            radii * (0.5, 0.55, 0.76, 0.86)[level],
+            radii * (0.5, 0.74, 0.78, 0.88)[level],
             (10, 8, 8, 6)[level],
             heart,
         )

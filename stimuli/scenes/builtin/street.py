@@ -42,6 +42,7 @@ def _pierced(width: float, height: float, opening: tuple[float, ...], wall: Mate
 
 @cache
 def _balcony() -> list[Mesh]:
+    """Its parts, the most noticeable first."""
     iron = paint(IRON)
     bars = [(x, 0, 0) for x in np.linspace(-0.9, 0.9, 11)]
     return [
@@ -71,7 +72,7 @@ def building(random: Random, size: Size, level: int) -> list[Mesh]:
         box((0, height + 0.15, 0), (width + 0.1, 0.3, depth + 0.9), stone),
         box((0, ground, 0), (width + 0.06, 0.22, depth + 0.24), stone),
         box(
-            (width / 4, height + 1, depth / 4),
+            (width / 4, height + 1, 0),
             (1.4, 1.6, 0.8),
             paint(texture=pictures.wall(style), size=3),
         ),
@@ -98,8 +99,8 @@ def building(random: Random, size: Size, level: int) -> list[Mesh]:
             stone,
         )
         meshes += [copies(mesh, windows) for mesh in (*bay, sill)]
-    if level == 0 and len(balconies):
-        meshes += [copies(mesh, balconies) for mesh in _balcony()]
+    if level < 2 and len(balconies):
+        meshes += [copies(mesh, balconies) for mesh in _balcony()[: 4 - 2 * level]]
 
     shops = max(round(width / SHOP_WIDTH), 1)
     for number, name in zip(

@@ -40,7 +40,13 @@ void main() {
 #endif
     vec3 albedo = v_colour * texel.rgb * texel.rgb;
 
+#if TOON
+    vec3 falling = (above + below) * (0.3 + 0.25 * step(-0.05, v_facing));
+    float facing = 0.6 * step(0.45, v_facing);
+#else
     vec3 falling = v_skylight;
+    float facing = max(v_facing, 0.0);
+#endif
     float open = 1.0, sunny = 0.0;
 #if SOFT
     vec4 soft = texture(soft_light, v_soft);
@@ -52,11 +58,7 @@ void main() {
 #if FINE
     sunny *= unshaded(moving_shadow, v_moving_shadow);
 #endif
-    falling += sunlight * (sunny * max(v_facing, 0.0));
-#endif
-#if TOON
-    float level = dot(falling, vec3(1.0 / 3.0));
-    falling *= (0.25 + 0.35 * step(0.4, level) + 0.6 * step(0.85, level)) / max(level, 1e-4);
+    falling += sunlight * (sunny * facing);
 #endif
     vec3 colour = albedo * (falling + v_finish.z);
 
