@@ -39,7 +39,7 @@ PERIOD = 256
 
 
 class Figures(NamedTuple):
-    """Percentages of visible length, then pixels."""
+    """Percentages of visible length. A texture swims if it moves over 0.5 px in 1/60 s."""
 
     agreement: float
     kept: float
@@ -47,8 +47,8 @@ class Figures(NamedTuple):
     rivalry_walk: float
     rivalry_image: float
     texture_within_1px: float
-    swim_px: float
-    swim_unaided_px: float
+    swimming: float
+    swimming_unaided: float
 
 
 class Bench:
@@ -87,19 +87,18 @@ class Bench:
                 by_walk.append(_nearest(whole.spots[judged], walked)[0])
                 by_image.append(_nearest(whole.spots[judged], searched)[0])
 
-            self.draw(time, PENCIL)
+            for frame in range(-10, 1):
+                self.draw(time + frame / 60, PENCIL if frame == -10 else None)
             left, right = self.artist.pieces()
             slips.append(self._slip(left, right, 1))
-            swim = []
-            for restart in (None, PENCIL):
-                self.draw(time + 1 / 60, restart)
-                swim.append(self._slip(left, self.artist.pieces()[0], 0).mean())
-            swims.append(swim)
+            aided = self._swim(left, time, None)
+            self.draw(time, PENCIL)
+            swims.append((aided, self._swim(self.artist.pieces()[0], time, PENCIL)))
         length, is_contour, walk, image = map(np.hstack, (lengths, contour, by_walk, by_image))
         agreement = np.average(walk == image, weights=length)
         kept = np.average(walk, weights=length * is_contour)
         shares = np.r_[agreement, kept, np.mean(rivalries, axis=0), np.mean(np.hstack(slips) <= 1)]
-        return Figures(*100 * shares, *np.mean(swims, axis=0))
+        return Figures(*100 * shares, *100 * np.mean(swims, axis=0))
 
     def memory(self, frames: int) -> list[float]:
         """Megabytes in use after each tenth of a run of frames."""
@@ -111,6 +110,10 @@ class Bench:
                 gc.collect()
                 used.append(psutil.Process().memory_info().rss / 1e6)
         return used
+
+    def _swim(self, before: Pieces, time: float, restart: DrawingSettings | None) -> float:
+        self.draw(time + 1 / 60, restart)
+        return float(np.mean(self._slip(before, self.artist.pieces()[0], 0) > 0.5))
 
     def _slip(self, these: Pieces, those: Pieces, eye: int) -> Floats:
         """How far the texture is shifted, in pixels, on the pieces where `eye` now sees these.
@@ -144,7 +147,7 @@ def main() -> None:
     arguments = parser.parse_args()
     ctx = headless_context()
     if arguments.memory:
-        used = Bench(ctx, "elephant").memory(arguments.memory)
+        used = Bench(ctx, "bracket", (320, 160)).memory(arguments.memory)
         print("MB after each tenth:", *(f"{megabytes:.1f}" for megabytes in used))
         return
     print(f"{'model':<16}", *Figures._fields)

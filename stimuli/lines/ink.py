@@ -26,7 +26,7 @@ from stimuli.lines.polylines import (
     inner,
     vector,
 )
-from stimuli.lines.screen import POINTS_PER_SIDE, Camera, homogeneous, project
+from stimuli.lines.screen import Camera, homogeneous, pixel_size, project
 from stimuli.lines.strokes import COORDINATE, OPACITY, TO_END, Strokes, tangent
 from stimuli.view import Floats
 
@@ -57,7 +57,7 @@ class Ink:
         """The brush's picture, filtered to about the size at which it is drawn."""
         # Ink is judged by eye, so it is stored as the light that it takes from white paper.
         cover = Image.fromarray(np.round(255 * (1 - (1 - brush.ink) ** 2.2)).astype(np.uint8))
-        texels = 1.5 * min(self._eyes.size) / POINTS_PER_SIDE
+        texels = 1.5 / pixel_size(self._eyes.size)
         length = min(math.ceil(texels * (brush.period or 1)), MAX_TEXTURE_SIDE)
         cover = cover.resize((length, math.ceil(texels * brush.width)), Image.Resampling.HAMMING)
         texture = self._ctx.texture(cover.size, 1, cover.tobytes())

@@ -18,7 +18,7 @@ from stimuli.lines.polylines import (
     vector,
 )
 from stimuli.lines.surface import Surface
-from stimuli.lines.walk import NONE, Ground, partner, position
+from stimuli.lines.walk import NONE, SCANLINE, Ground, partner, position
 from stimuli.view import Floats
 
 INSIDE = 1e-5
@@ -69,7 +69,7 @@ def _pair(ground: Ground, left_joined: Bools, right_joined: Bools) -> Floats:
         while depth >= 0:
             goal, found = stack[depth, 0], stack[depth, 1]
             limit = COARSEST if last == found == NONE else FINEST
-            if _continuous(right_joined, last, found):
+            if _continuous(ground, right_joined, last, found):
                 size = _add(ground, pairs, size, row + share, last, row + goal, found)
             elif (goal - share) * angle > limit and goal - share > 0.5**HALVINGS:
                 depth += 1
@@ -90,13 +90,25 @@ def _angle(ground: Ground, row: int) -> float:
 
 
 @inner
-def _continuous(joined: Bools, one: float, other: float) -> bool:
+def _continuous(ground: Ground, joined: Bools, one: float, other: float) -> bool:
+    """Whether a short run of the right line leads from one place to another, with no detour."""
     low, high = int(min(one, other)), int(max(one, other))
     if low < 0 or high - low > SPAN:
         return False
-    while low <= high and joined[low]:
-        low += 1
-    return low > high
+    if low == high:
+        return True
+    points = ground.right_points
+    part, origin = int(points[low, PART]), position(points, one)
+    eye = vector(ground.right_eyes, part, 0)
+    view = minus(eye, origin)
+    up = cross(view, minus(eye, vector(ground.left_eyes, part, 0)))
+    climb = dot(up, minus(position(points, other), origin))
+    reach = abs(climb) / 2 + SCANLINE * np.sqrt(dot(up, up) * dot(view, view))
+    for row in range(low + 1, high + 1):
+        height = dot(up, minus(vector(points, row, POSITION), origin))
+        if not joined[row] or abs(height - climb / 2) > reach:
+            return False
+    return True
 
 
 @inner

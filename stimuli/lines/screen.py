@@ -54,12 +54,17 @@ class Camera(NamedTuple):
     far: float
 
 
+def pixel_size(size: Size) -> float:
+    """In points. A small image has fewer points, or its lines would be too thin to see."""
+    return min(POINTS_PER_SIDE / min(size), 1.25)
+
+
 def camera_of(view: View, placements: Floats, size: Size) -> Camera:
     """`placements` is (parts, 4, 4): from each part's space to the world."""
-    pixel = POINTS_PER_SIDE / min(size)
+    pixel = pixel_size(size)
     half_width, half_height = size[0] * pixel / 2, size[1] * pixel / 2
     to_points = view.to_clip[[0, 1, 3]] * [[half_width], [half_height], [1]]
-    eyes = np.linalg.solve(placements, np.append(view.eye, 1))[:, :3].copy()
+    eyes = np.linalg.pinv(placements)[:, :3] @ np.append(view.eye, 1)  # A clip may scale to zero.
     scales = np.cbrt(np.abs(np.linalg.det(placements)))
     lens = view.lens
     sizes = 2 * half_width * lens.focal, half_width, half_height, pixel, lens.near, lens.far

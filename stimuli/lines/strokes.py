@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stimuli.lines.linking import Longs, bucket, direction, grid, link
+from stimuli.lines.linking import bucket, direction, grid, link
 from stimuli.lines.polylines import (
     KIND,
     STRENGTH,
@@ -25,6 +25,8 @@ FULL_GROWN = 3.0, 8.0, 1e-9
 """For each kind of line, the length in points up to which a stroke is faint, as specks would be."""
 STRETCH, SLIDE = 0.35, 5.0
 """The share by which a texture may stretch, and the points that it may slide rather than jump."""
+LONGEST_TAPER, EASING = 20.0, 1.5
+"""In points: the longest taper of any brush, and how far a taper may move in one frame."""
 RELAXATION = 0.1
 """The share of a texture's stretch that is passed to the neighbouring points in each frame."""
 
@@ -69,9 +71,8 @@ class Stylist:
         strokes = Strokes(Lines(points, joined), _measure(spots, points, joined, looped))
         if self._period:
             if last := self._last.get(eye):
-                old = project(last.lines.points, camera)
-                rows_before = np.arange(len(old))
-                votes = _recall(spots, joined, old, last.lines.joined, last.marks, rows_before)
+                before = project(last.lines.points, camera), last.lines.joined, last.marks
+                votes = _recall(spots, joined, strokes.marks, *before)
                 _settle(strokes.marks, joined, votes, self._period)
             self._last[eye] = strokes
         return places[rows], strokes
@@ -100,7 +101,9 @@ def _measure(spots: Floats, points: Floats, joined: Bools, looped: Bools) -> Flo
         fade = min(length / grown, 1.0) ** 2
         for j in range(first, i + 1):
             along = marks[j, COORDINATE]
-            marks[j, TO_END] = length if looped[j] else min(along, length - along)
+            marks[j, TO_END] = (
+                LONGEST_TAPER if looped[j] else min(along, length - along, LONGEST_TAPER)
+            )
             marks[j, OPACITY] = fade * points[j, STRENGTH]
         first, length, grown = i + 1, 0.0, math.inf
     return marks
@@ -113,28 +116,31 @@ def tangent(spots: Floats, joined: Bools, i: int) -> tuple[float, float]:
 
 @compiled
 def _recall(
-    spots: Floats, joined: Bools, old: Floats, old_joined: Bools, old_marks: Floats, rows: Longs
+    spots: Floats, joined: Bools, marks: Floats, old: Floats, old_joined: Bools, old_marks: Floats
 ) -> Floats:
     """The coordinate that each point had in the last frame, or NaN for a line that is new.
 
-    The last frame's points, `old`, are where the surface has carried them since.
+    The last frame's points, `old`, are where the surface has carried them since. Tapers are eased
+    from theirs, or a stroke would flicker whenever it was linked differently.
     """
-    heads, following = grid(old, rows)
+    heads, following = grid(old, np.arange(len(old)))
     votes = np.empty(len(spots))
     for i in range(len(spots)):
         x, y = tangent(spots, joined, i)
-        votes[i], least = math.nan, 9.0
+        votes[i], least, to_end, play = math.nan, 9.0, 0.0, math.inf
         for neighbour in range(9):
             j = heads[bucket(spots[i, 0], spots[i, 1], neighbour)]
             while j >= 0:
                 dx, dy = spots[i, 0] - old[j, 0], spots[i, 1] - old[j, 1]
                 ahead, beside = dx * x + dy * y, dy * x - dx * y
-                cost = beside**2 + (ahead / 3) ** 2 + ((spots[i, 2] - old[j, 2]) / 15) ** 2
+                cost = beside**2 + (ahead / 16) ** 2 + ((spots[i, 2] - old[j, 2]) / 15) ** 2
                 if cost < least:
                     old_x, old_y = tangent(old, old_joined, j)
                     if x * old_x + y * old_y > 0.5:
                         votes[i], least = old_marks[j, COORDINATE] + ahead, cost
+                        to_end, play = old_marks[j, TO_END], EASING + abs(ahead)
                 j = following[j]
+        marks[i, TO_END] = min(max(marks[i, TO_END], to_end - play), to_end + play)
     return votes
 
 

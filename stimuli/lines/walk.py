@@ -40,6 +40,8 @@ TANGENT = 0.25
 """The sine of the angle within which the surface counts as tangent to the epipolar plane."""
 SCANLINE = 2.5e-4
 """Points this few radians apart in height are on one scanline."""
+DRIFT = 0.02
+"""Where the surface is tangent, its facets may part them by this share of the interaxial too."""
 
 
 class Ground(NamedTuple):
@@ -78,17 +80,20 @@ def partner(ground: Ground, row: int, share: float) -> float:
     up = cross(view, baseline)
     face, kind = ground.left_hosts[row], int(points[row, KIND])
     tangent = dot(up, normal) ** 2 > (1 - TANGENT**2) * dot(up, up) * dot(normal, normal)
-    if not tangent:
-        found = _slide(ground, Cut(origin, up, baseline), face, kind)
-        if found != NONE:
-            return found
+    slack = SCANLINE**2 * dot(view, view)
+    if tangent:
+        slack = max(slack, DRIFT**2 * dot(baseline, baseline))
     # A line that runs along a scanline has no clear cut with the epipolar plane. The plane of the
     # view ray and the normal does cut it, and the partner counts if it is on the same scanline.
-    found = _slide(ground, Cut(origin, cross(view, normal), baseline), face, kind)
-    if found == NONE or tangent:
-        return found
-    rise = dot(up, minus(position(ground.right_points, found), origin))
-    return found if rise**2 <= SCANLINE**2 * dot(up, up) * dot(view, view) else NONE
+    for radial in (tangent, not tangent):
+        found = _slide(
+            ground, Cut(origin, cross(view, normal) if radial else up, baseline), face, kind
+        )
+        if found != NONE:
+            rise = dot(up, minus(position(ground.right_points, found), origin))
+            if rise**2 <= slack * dot(up, up):
+                return found
+    return NONE
 
 
 @inner
@@ -97,7 +102,7 @@ def position(points: Floats, place: float) -> Vector:
     return mix(vector(points, row, POSITION), vector(points, row + 1, POSITION), place - row)
 
 
-@subroutine
+@inner
 def _slide(ground: Ground, cut: Cut, face: int, kind: int) -> float:
     behind, ahead = _edge(ground, cut, face, False), _edge(ground, cut, face, True)
     if ahead < 0:
@@ -107,19 +112,17 @@ def _slide(ground: Ground, cut: Cut, face: int, kind: int) -> float:
         return NONE
     sign = 1.0 if start > 0 else -1.0
     face, time = _follow(ground, cut, face, kind, sign, 0.0)
-    if kind == CONTOUR and time < 1:
-        found = _step_over(ground, cut, face, sign)
-        if found != NONE:
-            return found
-        kind = SUGGESTIVE
-        face = _successor(ground, cut, face, sign, time)
-        if face < 0:
-            return NONE
-        face, time = _follow(ground, cut, face, kind, sign, time)
     found = _locate(ground, cut, face, kind) if time >= 1 else NONE
-    if found == NONE and kind == SUGGESTIVE:
+    if found != NONE:
+        return found
+    if kind == SUGGESTIVE:
         return _grown_contour(ground, cut, face, sign > 0)
-    return found
+    found = _step_over(ground, cut, face, sign)
+    face = _successor(ground, cut, face, sign, time) if found == NONE else -1
+    if face < 0:
+        return found
+    face, time = _follow(ground, cut, face, SUGGESTIVE, sign, time)
+    return _locate(ground, cut, face, SUGGESTIVE) if time >= 1 else NONE
 
 
 @inner
@@ -137,7 +140,7 @@ def _step_over(ground: Ground, cut: Cut, face: int, sign: float) -> float:
     return NONE
 
 
-@inner
+@subroutine
 def _follow(
     ground: Ground, cut: Cut, face: int, kind: int, sign: float, time: float
 ) -> tuple[int, float]:
@@ -189,10 +192,11 @@ def _grown_contour(ground: Ground, cut: Cut, face: int, forward: bool) -> float:
         return NONE
     for _ in range(LONGEST_WALK):
         edge = _edge(ground, cut, face, forward)
-        if _at(_field(ground, cut, edge, CONTOUR), 1.0) > 0:
+        field = _field(ground, cut, edge, CONTOUR)
+        if _at(field, 1.0) > 0:
             return _locate(ground, cut, face, CONTOUR)
         face = ground.across[edge] // 3
-        if face < 0:
+        if face < 0 or field[0] <= 0:  # A contour of the left eye comes first.
             break
     return NONE
 

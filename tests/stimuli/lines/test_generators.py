@@ -208,3 +208,10 @@ def test_the_walk_keeps_as_much_as_an_independent_one(reference_data, name, stri
         for mode in ("each-eye", "coherent")
     )
     assert strict - 0.2 < 100 * kept / whole < loose + 0.2
+
+
+def test_no_contour_is_paired_with_one_on_the_far_side(gourd):
+    for angle in np.linspace(0, 3, 6):
+        turn = trimesh.transformations.euler_matrix(angle, 2 * angle, 0)[:3, :3]
+        left, right = stereo_lines(gourd, *np.array([[-0.1, 0, 6], [0.1, 0, 6]]) @ turn)
+        assert np.abs((left - right) @ turn[0]).max() < 0.15

@@ -9,7 +9,7 @@ from trimesh.exchange.gltf import export_gltf
 
 from protocols.errors import StudyError
 from stimuli.lines import mesh_files, meshes, read_mesh, stereo_lines
-from stimuli.lines.surface import surface_of
+from stimuli.lines.surface import assemble, surface_of
 
 CORNERS = "".join(f"v {x} {y} {z}\n" for x in (0, 1) for y in (0, 2) for z in (0, 3))
 QUADS = [(1, 2, 4, 3), (5, 7, 8, 6), (1, 5, 6, 2), (3, 4, 8, 7), (1, 3, 7, 5), (2, 6, 8, 4)]
@@ -169,3 +169,9 @@ def test_public_meshes_are_read_whole(reference_data, name, triangles, closed):
     assert np.isfinite(surface.vertices).all()
     if edges := {"featuretype.STL": 1723}.get(name):
         assert surface.edges.joined.sum() == edges
+
+
+def test_a_part_with_no_area_leaves_the_others_whole():
+    flat = trimesh.Trimesh([(0, 0, 0), (1, 0, 0), (2, 0, 0)], [(0, 1, 2)], process=False)
+    whole = assemble([surface_of(flat), surface_of(trimesh.creation.box())])
+    assert (len(whole.faces), whole.edges.joined.sum()) == (12, 12)

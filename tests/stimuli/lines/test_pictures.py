@@ -151,3 +151,19 @@ def test_a_model_out_of_view_or_around_the_viewer_draws_without_fault(easel, gou
         if blank:
             assert ink.max() == 0
             assert scene.world.rivalry(*scene.views, scene.eyes) is None
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_tangle_of_faulty_triangles_draws_without_fault(easel, seed):
+    random = np.random.default_rng(seed)
+    ball = trimesh.creation.icosphere(seed % 3 + 1)
+    vertices = ball.vertices + random.normal(0, 0.03 * seed, ball.vertices.shape)
+    faces = np.vstack([ball.faces[seed:], random.integers(len(vertices), size=(5 * seed, 3))])
+    mesh = trimesh.Trimesh(vertices.round(1), random.permuted(faces, axis=1), process=False)
+    scene = easel(mesh, size=(160, 120), interaxial=0.1 * seed + 0.01)
+    for way in WAYS:
+        scene.start(**way, stroke="ink")
+        for time in (0, 0.1):
+            ink = scene.draw(time)
+            assert np.isfinite(ink).all()
+            assert 0.02 < np.mean(ink > 0.5) < 0.7
