@@ -62,7 +62,7 @@ def withdraw(
         if not yes:
             typer.confirm(f"Delete {own} and everything in it, for good?", abort=True)
         roster.withdraw(own, Withdrawal(study=study, kind=kind))
-    print("Deleted. Copies, exports and reports made earlier still hold this subject's data.")
+    print("Deleted. Copies, reports and exports made earlier still hold them: make those again.")
 
 
 def _study_name(protocol: str, results: Path) -> str:

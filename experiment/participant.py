@@ -7,6 +7,7 @@ from typing import Literal
 
 from protocols.frames import Frame
 from protocols.geometry import Limits
+from protocols.names import Quality
 from protocols.records import Place, Side
 from protocols.scales import Rating
 from protocols.steps import Member
@@ -95,6 +96,7 @@ class Watched:
     marks: list[tuple[float, float]] = field(default_factory=list)
     """The slider's (time, score), from when it was first moved."""
     rivalry: float | None = None
+    quality: Quality | None = None
 
 
 class Interrupted(Exception):

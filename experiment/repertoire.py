@@ -1,7 +1,7 @@
 """All of a study's stimuli, loaded and tried before anyone is enrolled."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import moderngl
 
@@ -13,7 +13,7 @@ from protocols.frames import Frame
 from protocols.geometry import Limits, Viewing
 from protocols.steps import Member
 from stimuli.gl import Eyes
-from stimuli.sources import open_stimulus
+from stimuli.sources import at_live_quality, open_stimulus
 from stimuli.stimulus import Moment, Setup, Shot, Stimulus
 from stimuli.view import Stereo
 
@@ -28,6 +28,8 @@ class Repertoire:
     ctx: moderngl.Context
     eyes: Eyes
     viewing: Viewing
+    real: bool = False
+    """Other runs draw scenes coarsely where there is no GPU and the protocol states no quality."""
 
     def __post_init__(self) -> None:
         self.stimuli: dict[str, Stimulus] = {}
@@ -39,6 +41,8 @@ class Repertoire:
         limits, seconds = usual_limits(protocol, self.viewing), protocol.timing.presentation
         for name, content in protocol.contents.items():
             where = f"contents.{name}"
+            if not self.real:
+                content = at_live_quality(content, self.ctx)
             try:
                 stimulus = open_stimulus(Setup(self.ctx, self.eyes, content, self.study.folder))
                 self.stimuli[name] = stimulus
@@ -72,13 +76,14 @@ class Repertoire:
             step = self.study.protocol.timing.presentation / REHEARSED_FRAMES
             times = [frame * step for frame in range(REHEARSED_FRAMES)]
             moments = [Moment(time, stimulus.path_pose(time)) for time in times]
-            drawn = [(moment, stimulus.draw(moment)) for moment in moments]
+            drawn = [(moment, stimulus.measure(moment)) for moment in moments]
             self._rehearsed[key] = Watched(
                 frames=[frame_of(*each, dropped=0) for each in drawn],
+                quality=stimulus.setup.content.quality,
                 rivalry=stimulus.rivalry([as_delivered(*each) for each in drawn]),
             )
             stimulus.stop()
-        return Watched(frames=self._rehearsed[key].frames, rivalry=self._rehearsed[key].rivalry)
+        return replace(self._rehearsed[key], marks=[])
 
 
 def frame_of(moment: Moment, shot: Shot, dropped: int) -> Frame:

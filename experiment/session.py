@@ -44,7 +44,9 @@ def hold_session(study: Study, draft: Header, results: Path, desk: Desk) -> Outc
             draft = draft.model_copy(update={"station": window.station, "software": software})
             desk.say("Loading the stimuli...")
             viewing = window.station.viewing(enrolment.eye_separation)
-            repertoire = _load(Repertoire(study, window.ctx, window.eyes, viewing), window)
+            repertoire = _load(
+                Repertoire(study, window.ctx, window.eyes, viewing, draft.kind == "real"), window
+            )
             if draft.kind == "simulated":
                 observer = Observer(study.protocol, viewing, np.random.default_rng(draft.seed))
                 person: Person = Scripted(window, study, repertoire, observer)

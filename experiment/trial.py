@@ -134,6 +134,7 @@ class TrialRun:
                 stopped=stopped,
                 delivered=delivered(watched.frames, self._limits, self._sitting.viewing),
                 rivalry=watched.rivalry,
+                quality=watched.quality,
                 frame_log=frame_log,
             )
         )

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field
 
 from protocols.geometry import Viewing
-from protocols.names import Kind, Position
+from protocols.names import Kind, Position, Quality
 from protocols.protocol import Protocol
 from protocols.station import Station
 
@@ -168,6 +168,8 @@ class Presentation(OfTrial):
     stopped: Literal["discomfort", "interrupted"] | None
     delivered: Delivered | None
     rivalry: float | None
+    quality: Quality | None = None
+    """As drawn. With no GPU, a pilot's can be lower than the protocol's default."""
     frame_log: str | None
     """Relative to the journal's folder. A simulation draws few presentations, and logs those."""
 

@@ -58,7 +58,7 @@ class Presenter:
             take_events(window)
         take_events(window)
 
-        watched, moments = Watched(), list[Moment]()
+        watched, moments = Watched(quality=stimulus.setup.content.quality), list[Moment]()
         with _no_garbage_collection():
             first = self._play(stimulus, showing, slider, watched, moments)
         window.clear(GREY)

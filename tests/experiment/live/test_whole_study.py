@@ -17,12 +17,10 @@ CRITERIA = ("quality", "depth", "comfort")
 
 
 def shortened(folder):
-    """The built-in protocol, but for its timing, its quality and shorter preliminaries."""
+    """The built-in protocol, but for its timing and shorter preliminaries."""
     text = find_protocol("dadc").read_text(encoding="utf-8")
     text = text.replace("rest = 120", "rest = 1\npresentation = 0.4\ngrey = 0.1")
-    text = text.replace('"free"', '"free", quality = "low"').replace(
-        "[design]", "[design]\npractice = 0"
-    )
+    text = text.replace("[design]", "[design]\npractice = 0")
     (folder / "short.toml").write_text(
         text + "[screening]\ntrials = 3\nneeded = 3\n[calibration]\nadjustments = 2\n"
     )
