@@ -1,8 +1,8 @@
-import json
 import subprocess
 import sys
 
 import pytest
+import trimesh
 
 from protocols.condition import Condition
 from protocols.content import Content
@@ -40,9 +40,9 @@ def test_a_scene_follows_a_recorded_path(ctx, folder):
 
 
 def test_every_file_that_a_content_depends_on_is_listed(folder):
-    (folder / "a.gltf").write_text(
-        json.dumps({"buffers": [{"uri": "a%20b.bin"}, {"uri": "data:"}]})
-    )
+    parts = trimesh.exchange.gltf.export_gltf(trimesh.creation.box().scene(), merge_buffers=True)
+    (folder / "shape.bin").write_bytes(parts["gltf_buffer.bin"])
+    (folder / "a.gltf").write_bytes(parts["model.gltf"].replace(b"gltf_buffer", b"shape"))
     for name in ("x-left.png", "y-left.png", "right.png"):
         (folder / name).touch()
 
@@ -54,7 +54,7 @@ def test_every_file_that_a_content_depends_on_is_listed(folder):
     assert names([{}], source="indoor") == set()
     assert names(own, source="duck", path="walk.toml") == {"walk.toml", "own.py", "pen.png"}
     assert names([{}], source="room.toml") == {"room.toml", "wall.off"}
-    assert names([{}], source="a.gltf") == {"a.gltf", "a b.bin"}
+    assert names([{}], source="a.gltf") == {"a.gltf", "shape.bin"}
     assert names([{}], source="my/own.py:Own") == {"my/own.py"}
     assert names(
         [{"version": "x"}, {"version": "y"}], source="{version}-left.png", right="right.png"
