@@ -73,7 +73,8 @@ class Replay:
     def __init__(self, recording: Recording, folder: Path | None = None) -> None:
         header, shown = recording.journal.header, recording.presentation
         self._station = recording.station
-        self._content = header.protocol.contents[shown.content]
+        content = header.protocol.contents[shown.content]
+        self._content = content.model_copy(update={"quality": shown.quality or content.quality})
         self._condition = header.protocol.conditions[shown.condition]
         self._limits = Limits(shown.d_min, shown.d_max)
         self._viewing = recording.station.viewing(header.eye_separation)

@@ -71,7 +71,7 @@ def record(ctx, tmp_path, monkeypatch):
                 moment = Moment(time, pose, (time % 1 / 3 - 0.1, 0.0))
                 frames.append(frame_of(moment, stimulus.draw(moment), 0))
                 pictures.append(compositor.read(eyes))
-            return Watched(times[-1], frames=frames)
+            return Watched(times[-1], frames=frames, quality=stimulus.setup.content.quality)
 
         list(simulate(study, 1, 0, tmp_path / "results", watch))
         assert len({picture.tobytes() for picture in pictures}) == len(times)
@@ -91,7 +91,7 @@ def images(folder):
 @pytest.mark.parametrize(
     ("content", "condition"),
     [
-        ('{ source = "indoor", quality = "low", navigation = "free" }', '{ camera = "dadc" }'),
+        ('{ source = "indoor", navigation = "free" }', '{ camera = "dadc" }'),
         ('{ source = "room.toml" }', '{ camera = "dadc", variant = "printed" }'),
         ('{ source = "duck" }', '{ lines = "coherent", stroke = "pencil", shading = "toon" }'),
         pytest.param('{ source = "outdoor" }', '{ camera = "naive" }', marks=pytest.mark.slow),
