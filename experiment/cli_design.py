@@ -15,8 +15,6 @@ from protocols.errors import StudyError
 if TYPE_CHECKING:
     from experiment.study import Study
 
-REHEARSAL_SIZE = (320, 180)
-
 
 def new(
     name: Annotated[str, typer.Argument(metavar="NAME", help="NAME.toml is written.")],
@@ -87,11 +85,9 @@ def simulate(
     from rich.progress import track
 
     from experiment import simulation
-    from experiment.repertoire import Repertoire
+    from experiment.rehearsal import Rehearsal
     from experiment.study import open_study
     from protocols.results import read_journals, study_folder
-    from protocols.station import ASSUMED
-    from stimuli.gl import Eyes, headless_context
 
     study = _with_effects(open_study(protocol), effect or [])
     folder = study_folder(results, study.protocol.name, "simulated")
@@ -100,12 +96,7 @@ def simulate(
         raise StudyError(f"{others[0]} is not simulated; move it out of {folder}")
     if earlier and not replace:
         raise StudyError(f"{folder} holds a simulation already; give --replace, or other --results")
-    rehearse = None
-    if render:
-        ctx = headless_context()
-        repertoire = Repertoire(study, ctx, Eyes(ctx, REHEARSAL_SIZE), ASSUMED.viewing())
-        list(repertoire.load())
-        rehearse = repertoire.rehearse
+    rehearse = Rehearsal(study) if render else None
     if earlier:
         shutil.rmtree(folder)
     visits = simulation.simulate(study, subjects, seed, folder, rehearse)

@@ -1,11 +1,10 @@
 """All of a study's stimuli, loaded and tried before anyone is enrolled."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import moderngl
 
-from experiment.participant import Showing, Watched
 from experiment.sitting import usual_limits
 from experiment.study import Study
 from protocols.errors import StudyError
@@ -19,7 +18,6 @@ from stimuli.view import Stereo
 
 SHORTFALL = 0.05
 """Seconds by which a video may be shorter than its presentation."""
-REHEARSED_FRAMES = 40
 
 
 @dataclass
@@ -33,7 +31,6 @@ class Repertoire:
 
     def __post_init__(self) -> None:
         self.stimuli: dict[str, Stimulus] = {}
-        self._rehearsed: dict[tuple[str, str], Watched] = {}
 
     def load(self) -> Iterator[tuple[str, str]]:
         """Yields each content and condition while the eyes hold its first frame."""
@@ -67,23 +64,6 @@ class Repertoire:
         stimulus = self.stimuli[content]
         stimulus.start(self.study.protocol.conditions[member.condition], limits, self.viewing)
         return stimulus
-
-    def rehearse(self, showing: Showing) -> Watched:
-        """A few frames along the content's path, as one subject's stand-in for a presentation."""
-        key = (showing.content, showing.member.condition)
-        if key not in self._rehearsed:
-            stimulus = self.start(showing.content, showing.member, showing.limits)
-            step = self.study.protocol.timing.presentation / REHEARSED_FRAMES
-            times = [frame * step for frame in range(REHEARSED_FRAMES)]
-            moments = [Moment(time, stimulus.path_pose(time)) for time in times]
-            drawn = [(moment, stimulus.measure(moment)) for moment in moments]
-            self._rehearsed[key] = Watched(
-                frames=[frame_of(*each, dropped=0) for each in drawn],
-                quality=stimulus.setup.content.quality,
-                rivalry=stimulus.rivalry([as_delivered(*each) for each in drawn]),
-            )
-            stimulus.stop()
-        return replace(self._rehearsed[key], marks=[])
 
 
 def frame_of(moment: Moment, shot: Shot, dropped: int) -> Frame:

@@ -1,0 +1,58 @@
+"""new, check and simulate, from the command line."""
+
+import subprocess
+
+import pytest
+from driving import BIN
+from studies import CARD, protocol
+
+from experiment.review import describe
+from protocols.records import Presentation
+from protocols.results import read_journals
+
+
+@pytest.fixture
+def experiment(tmp_path):
+    def run(*arguments):
+        command = [BIN / "experiment", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    return run
+
+
+def test_a_rehearsal_walks_the_path_and_is_never_replaced_unasked(experiment, tmp_path):
+    assert experiment("new", "mine", "--like", "dadc").returncode == 0
+    assert "exists already" in experiment("new", "mine").stderr
+    done = experiment("simulate", "mine", "--subjects", "2", "--effect", "drc=-1")
+    assert "inputs, not findings: drc -1." in done.stdout
+    first, second = read_journals(tmp_path / "results")
+    assert (first.header.kind, second.header.slot) == ("simulated", 1)
+    for shown in first.of(Presentation):
+        assert (shown.delivered.outside > 0.2) == (shown.condition == "naive")
+    assert "give --replace" in experiment("simulate", "mine", "--subjects", "1").stderr
+    assert len(read_journals(tmp_path / "results")) == 2
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ('contents.a = "absent.obj"', "p.toml: contents.a: "),
+        ('contents.a = "card.py:Cart"', "defines no Cart"),
+        ('contents.a = "card.py:Card"\nattention = "card.py:pixels"', "not in screen widths"),
+        ('contents.a = "card.py:Card"\nwording.welcome = "\\U000323AF"', "no installed font"),
+    ],
+)
+def test_what_a_protocol_names_is_found_before_a_window_opens(experiment, tmp_path, keys, expected):
+    (tmp_path / "card.py").write_text(CARD + "def pixels(): return 640, 360\n")
+    (tmp_path / "p.toml").write_text(f'method = "ss"\nconditions.a = {{}}\n{keys}')
+    (line,) = experiment("run", "p.toml", "--subject", "1").stderr.splitlines()
+    assert expected in line
+    assert not (tmp_path / "results").exists()
+
+
+def test_check_counts_the_balance_and_minds_the_length():
+    text = "\n".join(describe(protocol("pc", contents=4, conditions=4, design={"repeats": 3})))
+    assert "72 trial(s)" in text and "over the usual 30" in text
+    assert "full sets of 12 subject(s)" in text
+    assert "is A 18 time(s) with each content" in text  # 12 subjects x 3 repeats / 2
+    assert "each place of a block 24 time(s)" in text  # 12 x 3 x 4 contents / 6 places
