@@ -1,6 +1,6 @@
 # `make demo` and `make test` set up all that they need on Debian or Ubuntu: see .ci/setup.
 UV = PATH="$(CURDIR)/.tools/bin:$$PATH" uv
-RUN = $(UV) run --locked
+RUN = $(UV) run --no-sync
 
 .PHONY: demo test test-long lint setup
 
@@ -22,4 +22,4 @@ lint: setup
 
 setup:
 	@sh .ci/setup
-	$(UV) sync --locked
+	$(UV) sync --locked --compile-bytecode
