@@ -11,7 +11,7 @@ import pandas as pd
 
 from analysis.parts import MARKS
 from analysis.reading.source import read_studies
-from analysis.sections.methods import describe_methods
+from analysis.sections.procedure import procedure
 from analysis.study import Study, folder_names
 from analysis.tables import sessions
 from analysis.writing.folder import Files, publish
@@ -80,7 +80,7 @@ def _data_set(study: Study) -> Files:
     labels = _labels(people["subject"])
     people.insert(0, "participant_id", [f"sub-{labels[name]}" for name in people["subject"]])
     task = _labels([study.protocol.name if study.protocol else study.title]).popitem()[1]
-    methods = "\n\n".join(map(str, describe_methods(study).blocks[:-1]))
+    methods = "\n\n".join(procedure(study))
     files: Files = {
         "dataset_description.json": _json(
             {

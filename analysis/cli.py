@@ -11,6 +11,8 @@ import typer
 
 from protocols.errors import StudyError, run_command
 
+QUIET_S = 15
+
 app = typer.Typer(
     help="Turn a study's results, or anyone's ratings, into a paper's tables and charts.",
     no_args_is_help=True,
@@ -31,20 +33,20 @@ def _foreign(text: str, metavar: str = "COLUMN") -> typer.models.OptionInfo:
 
 @contextmanager
 def _progress() -> Iterator[Callable[[str], None]]:
-    """A spinner on a terminal. In a log, a line every few seconds."""
+    """A spinner on a terminal. In a log, a line now and then, and none if the work is short."""
     from rich.console import Console
     from rich.text import Text
 
-    console, last = Console(stderr=True), 0.0
+    console = Console(stderr=True)
+    start = last = time.monotonic()
     with console.status("Starting") as status:
 
         def show(step: str) -> None:
             nonlocal last
             status.update(Text(step))
-            last = last or time.monotonic()
-            if not console.is_terminal and time.monotonic() - last > 3:
-                console.print(Text(step))
+            if not console.is_terminal and time.monotonic() - last > QUIET_S:
                 last = time.monotonic()
+                console.print(Text(f"Still working after {last - start:.0f} s. {step}..."))
 
         yield show
 
@@ -59,7 +61,9 @@ def report(
         list[str] | None, _foreign("The treatment. Repeat it to cross factors.")
     ] = None,
     stimulus: Annotated[str | None, _foreign("One name for content and condition.")] = None,
-    score: Annotated[str | None, _foreign("The vote.")] = None,
+    score: Annotated[
+        list[str] | None, _foreign("The vote. Repeat it if each criterion has a column.")
+    ] = None,
     criterion: Annotated[str | None, _foreign("What was judged, if there are several.")] = None,
     condition_a: Annotated[str | None, _foreign("The first of a pair.")] = None,
     condition_b: Annotated[str | None, _foreign("The second of a pair.")] = None,
@@ -83,13 +87,11 @@ def report(
     The options after --out are for CSV, TSV and XLSX files whose columns or scale are not plain.
     """
     headers = {
-        "subject": subject, "content": content, "stimulus": stimulus, "score": score,
-        "criterion": criterion, "condition_a": condition_a, "condition_b": condition_b,
-        "chosen": chosen,
+        "subject": subject, "content": content, "stimulus": stimulus, "criterion": criterion,
+        "condition_a": condition_a, "condition_b": condition_b, "chosen": chosen,
     }  # fmt: skip
     columns = {role: [header] for role, header in headers.items() if header}
-    if condition:
-        columns["condition"] = condition
+    columns |= {role: own for role, own in (("condition", condition), ("score", score)) if own}
     with _progress() as progress:
         from analysis.reading.foreign import Options
         from analysis.report import write_report

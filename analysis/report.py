@@ -66,7 +66,7 @@ def sections_of(study: Study, progress: Progress = lambda _: None) -> list[Secti
         sections.append(check_observers(study, panel))
     if study.protocol:
         sections.append(describe_participants(study, study.protocol))
-    return [*sections, describe_methods(study)]
+    return [*sections, describe_methods(study, sections)]
 
 
 def _files(study: Study, progress: Progress) -> Files:

@@ -16,6 +16,18 @@ def listed(items: Iterable[object], most: int = 12) -> str:
     return f"{', '.join(texts[:-1])} and {texts[-1]}" if len(texts) > 1 else "".join(texts)
 
 
+def tally(tested: int, noun: str, significant: list[str]) -> str:
+    """How many tests of a family were significant, and the first few of those."""
+    found = len(significant)
+    if tested == 1:
+        verdict = f"The one {noun} was {'' if found else 'not '}significant"
+    else:
+        verb = "were" if found > 1 else "was"
+        verdict = f"Of {count(tested, noun)}, {found or 'none'} {verb} significant after correction"
+    named = f"{', among them' * (found > 6)}: {'; '.join(significant[:6])}" if found else ""
+    return f"{verdict}{named}."
+
+
 def number(value: float, digits: int = 2) -> str:
     return "–" if math.isnan(value) else f"{value:z,.{digits}f}".replace("-", "−")
 

@@ -59,7 +59,7 @@ def depth_charts(study: Study, traces: pd.DataFrame, viewing: Viewing) -> Figure
         spare.remove()
     keys = {
         "Nearest to farthest": Patch(facecolor="#CDE5F5", edgecolor=style.BLUE, lw=0.7),
-        "Subject's limits": Line2D([], [], color=style.INK, lw=0.7, ls="--"),
+        "Limits": Line2D([], [], color=style.INK, lw=0.7, ls="--"),
     }
     if traces["d_salient"].notna().any():
         keys["Most salient"] = Line2D([], [], color=style.ORANGE, lw=1.4)

@@ -7,9 +7,10 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from analysis.reading.layout import Table, find_table
+from analysis.reading.layout import find_table
 from analysis.reading.scores import MISSING, parse_scale, read_scores
 from analysis.reading.sheet import read_grid
+from analysis.reading.table import NAMES, TRUTH, Table
 from analysis.study import (
     CHOICE_COLUMNS,
     POOLED,
@@ -26,11 +27,9 @@ from protocols.errors import StudyError
 from protocols.names import Kind
 
 MAX_CRITERIA = 30
-NAMES = ("subject", "content", "condition", "stimulus", "criterion", "condition_a", "condition_b")
 KINDS: tuple[Origin, ...] = (*get_args(Kind), "imported")
 TIES = {"tie", "same", "equal", "no difference", "no preference", "neither", "="}
 SIDES = {"a": 1, "first": 1, "left": 1, "b": -1, "second": -1, "right": -1}
-TRUTH = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,8 @@ class Options:
     """What a file does not say for itself."""
 
     columns: dict[str, list[str]] = field(default_factory=dict)
-    """The header for a role. Several headers are crossed, as the factors of a condition."""
+    """The header for a role. Several headers are crossed, as the factors of a condition;
+    several for the score are criteria."""
     scale: str | None = None
     sheet: str | None = None
     reference: str | None = None
@@ -51,6 +51,8 @@ def read_foreign(path: Path, options: Options | None = None) -> list[Study]:
     options = options or Options()
     declared = parse_scale(options.scale) if options.scale else None
     table = find_table(path, read_grid(path, options.sheet), options.columns)
+    if table.rows.empty:
+        raise StudyError(f"{path}: it holds no answers")
     _check_names(table)
     kinds = table.rows.get("kind")
     if kinds is None or not kinds.str.casefold().isin(KINDS).any():
@@ -141,9 +143,7 @@ def _study(table: Table, kind: Origin, declared: Scale | None, options: Options)
 
 def _hidden_references(table: Table, conditions: list[str]) -> list[Pair]:
     """Each condition with the reference of each content that it was applied to."""
-    flags = table.rows["is_reference"].str.casefold()
-    table.refuse(~flags.isin([*TRUTH, ""]), "is_reference", "is not 1 or 0")
-    marked = flags.map(TRUTH).eq(True)
+    marked = table.flags("is_reference")
     cells = table.rows[["content", "condition"]]
     references = cells[marked].drop_duplicates()
     if references["content"].duplicated().any():

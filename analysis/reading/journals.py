@@ -23,12 +23,17 @@ def read_results(source: Path) -> list[Study]:
     paths = journal_paths(source) if source.is_dir() else [source]
     # An export's copies must not bring back a subject who has withdrawn since.
     paths = [path for path in paths if "sourcedata" not in path.relative_to(source).parts]
+    withdrawals = [(w.study, w.kind) for w in read_withdrawals(source)] if source.is_dir() else []
+    if withdrawals and not paths:
+        raise StudyError(
+            f"{source}: every subject has withdrawn, so nothing is written; delete any earlier "
+            "report or export, which still holds their answers"
+        )
     if not paths:
         raise StudyError(f"{source}: no journals here; name a results folder or a file of ratings")
     groups: dict[tuple[str, Kind], list[Journal]] = defaultdict(list)
     for journal in map(read_journal, paths):
         groups[journal.header.protocol.name, journal.header.kind].append(journal)
-    withdrawals = [(w.study, w.kind) for w in read_withdrawals(source)] if source.is_dir() else []
 
     studies = []
     for key, found in sorted(groups.items()):
@@ -41,6 +46,8 @@ def read_results(source: Path) -> list[Study]:
             if len(versions) > 1:
                 study.title += f" (version {number} of {len(versions)})"
                 study.notes += _how_they_differ(versions)
+                if study.withdrawn:
+                    study.notes.append("Withdrawals have no version, so each report counts all.")
             studies.append(study)
     return studies
 

@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from analysis.reading.layout import Table
+from analysis.reading.table import Table
 from analysis.study import Scale
 from protocols.errors import StudyError
 
@@ -98,6 +98,11 @@ def _assumed(table: Table, scores: pd.Series) -> Scale:
     given = scores.dropna()
     if given.empty:
         return Scale(1, 5, True)
+    if "column" in table.rows:
+        high = (scores > 10).groupby(table.rows["column"].to_numpy()).any()
+        if high.mean() < 0.5:
+            cause = "is far from the others; if it is no vote, delete it, or else give --scale"
+            table.refuse(scores > 10, "score", cause)
     on_categories = given.between(0, 10)
     if on_categories.mean() >= 0.9 and (given % 1 == 0).all():
         stray = scores.notna() & ~scores.between(0, 10)

@@ -44,7 +44,7 @@ def _check_size(path: Path, size: int) -> None:
 
 def _trimmed(cells: pd.Series) -> pd.Series:
     codes, texts = pd.factorize(cells.fillna(""))
-    clean = [unicodedata.normalize("NFC", str(text)).strip() for text in texts]
+    clean = [" ".join(unicodedata.normalize("NFC", str(text)).split()) for text in texts]
     # The apostrophe is how spreadsheets, and our own tables, mark text that looks like a formula.
     clean = [re.sub(r"^'(?=[-+=@])", "", text) for text in clean]
     return pd.Series(np.array(clean, dtype=object)[codes], cells.index, dtype=object)

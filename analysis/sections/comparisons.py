@@ -13,9 +13,9 @@ from analysis.sections import views
 from analysis.stats.means import summarise
 from analysis.stats.paired import ALPHA
 from analysis.study import Study
-from analysis.tables.comparisons import MAX_CROSSED, PAIR, comparisons, omnibus
+from analysis.tables.comparisons import MAX_CROSSED, PAIR, comparisons, omnibus, out_of_reach
 from analysis.tables.ratings import Panel
-from analysis.words import count, heading, in_order, interval, listed, number, p_equals
+from analysis.words import count, heading, in_order, interval, listed, number, p_equals, tally
 
 MAX_SPELLED_OUT = 3
 """More comparisons than this are summed up in the findings, unless they are primary."""
@@ -33,7 +33,7 @@ def compare_ratings(panel: Panel) -> Section:
         sentences = _finding(study, criterion, own.droplevel("criterion"), pairs, whole)
         section.find(heading(criterion), *sentences)
 
-    who = " after rejection" if study.reject else ""
+    who = panel.after
     if len(tests):
         section.add(
             "Each test takes one difference from each subject, between votes for the same content "
@@ -49,12 +49,12 @@ def compare_ratings(panel: Panel) -> Section:
             section.add(Chart("comparisons", caption, partial(charts.contrasts, study, tests)))
         caption = (
             f"Comparisons{who}: {listed(tests['test'].unique())} tests, with the standardised "
-            f"effect d.{' A star marks the primary ones.' if study.primary else ''}"
+            "effect d."
         )
         view = _pairs_view(study, tests)
         if panel.kept is not study.votes:
             when, column = ("before", "p_holm") if study.reject else ("after", "p_holm_after")
-            view[f"And {when} rejection"] = views.p_values(table.loc[tests.index, column])
+            view[f"Holm's p {when} rejection"] = views.p_values(table.loc[tests.index, column])
         section.add(Table("comparisons", caption, table, view))
     if overall["p"].notna().any():
         caption = (
@@ -82,35 +82,51 @@ def _finding(
         named = [
             f"{number(mean, digits)} for {study.label(name)}" for name, mean in ranking.items()
         ]
-        if len(named) > 4:
+        if len(named) > 1 and ranking.round(digits).nunique() == 1:
+            sentences.append(f"Every mean rating was {number(ranking.iloc[0], digits)}.")
+        elif len(named) > 4:
             sentences.append(f"The mean ratings ran from {named[-1]} up to {named[0]}.")
         else:
-            sentences.append(f"The mean ratings were {listed(named)}.")
+            were = "ratings were" if len(named) > 1 else "rating was"
+            sentences.append(f"The mean {were} {listed(named)}.")
         for row in whole.dropna(subset="p").itertuples():
             verdict = "differed" if row.p < ALPHA else "did not differ significantly"
             sentences.append(f"The conditions {verdict} overall ({row.test}, {p_equals(row.p)}).")
     if len(rest := tested.drop(spelled.index)):
         kind = "exploratory comparison" if study.primary else "comparison"
-        found = int((rest["p_holm"] < ALPHA).sum())
-        sentences.append(
-            f"Of {count(len(rest), kind)}, {found or 'none'} "
-            f"{'were' if found > 1 else 'was'} significant after correction."
-        )
+        found = rest[rest["p_holm"] < ALPHA].sort_values("p", kind="stable")
+        winners = ["{} above {}".format(*_ordered(study, row)) for row in found.itertuples()]
+        sentences.append(tally(len(rest), kind, winners))
     return sentences
 
 
+def _ordered(study: Study, row: Any) -> tuple[str, str, float]:
+    """The side that the test favours, the other, and the difference of their means."""
+    first, second = study.label(row.condition), study.label(row.versus)
+    lean = row.difference if math.isnan(row.rank_biserial) else row.rank_biserial
+    return (second, first, -row.difference) if lean < 0 else (first, second, row.difference)
+
+
 def _sentence(study: Study, row: Any, digits: int) -> str:
-    first, second, gap = study.label(row.condition), study.label(row.versus), row.difference
     significant = row.p_holm < ALPHA
-    if significant and gap < 0:
-        first, second, gap = second, first, -gap
+    first, second, gap = study.label(row.condition), study.label(row.versus), row.difference
+    if significant:
+        first, second, gap = _ordered(study, row)
     details = [count(int(row.n_subjects), "subject"), f"adjusted {p_equals(row.p_holm)}"]
     if not math.isnan(row.ci95):
         details.insert(0, f"95% CI {interval(gap - row.ci95, gap + row.ci95, digits)}")
     size, figures = number(gap, digits), "; ".join(details)
-    if significant:
-        return f"{first} was rated higher than {second}, by {size} points ({figures})."
-    return f"{first} and {second} did not differ significantly (difference {size}; {figures})."
+    if not significant:
+        return (
+            f"{first} and {second} did not differ significantly"
+            f"{' after correction' * (row.p < ALPHA)} (first less second {size}; {figures})."
+        )
+    if gap <= 0:
+        return (
+            f"{first} was rated higher than {second} by the ranks, but some subjects disagreed so "
+            f"strongly that the mean difference was {size} ({figures})."
+        )
+    return f"{first} was rated higher than {second}, by {size} points ({figures})."
 
 
 def _pairs_view(study: Study, table: pd.DataFrame) -> pd.DataFrame:
@@ -119,6 +135,7 @@ def _pairs_view(study: Study, table: pd.DataFrame) -> pd.DataFrame:
         {
             "Criterion": views.criteria(table),
             "Comparison": views.pairs(study, table, "−"),
+            "Role": views.roles(table),
             "Subjects": views.numbers(table["n_subjects"], 0),
             "Difference": views.numbers(table["difference"], digits),
             "95% CI": views.around(table["difference"], table["ci95"], digits),
@@ -166,11 +183,15 @@ def _gaps(study: Study, tests: pd.DataFrame, overall: pd.DataFrame) -> list[str]
         "Different subjects rated {}, so they are compared as independent groups.": (
             tests["matched_on"] == "nothing"
         ),
-        "With fewer than six subjects, a rank test of {} cannot reach p < 0.05.": (
-            (tests["test"] == "Wilcoxon") & tests["n_subjects"].between(2, 5)
-        ),
+        "With so few subjects, the rank tests of {} could not be significant after correction, "
+        "whatever the votes.": (out_of_reach(tests) & tests["test"].eq("Wilcoxon").all()),
     }
     gaps = [text.format(names(tests[rows])) for text, rows in causes.items() if rows.any()]
+    if ((tests["difference"].abs() > tests["ci95"]) & (tests["p_holm"] >= ALPHA)).any():
+        gaps.append(
+            "Some intervals exclude zero though the difference is not significant. The intervals "
+            "are Student's and not adjusted, and it is the adjusted test that decides."
+        )
     if len(untested := overall.loc[overall["p"].isna(), "criterion"]):
         gaps.append(
             f"No overall test could be made for {listed(untested)}: too few subjects rated every "
@@ -221,7 +242,7 @@ def _add_ordinal(section: Section, panel: Panel) -> None:
     )
     caption = (
         "A second view: proportional-odds regression of the votes on condition and content, with "
-        "errors clustered by subject. An odds ratio above 1 means higher ratings; p is not "
-        "adjusted."
+        f"errors clustered by subject{panel.after and ','}{panel.after}. An odds ratio above 1 "
+        "means higher ratings; p is not adjusted."
     )
     section.add(Table("ordinal", caption, table, view))

@@ -77,10 +77,9 @@ def describe_depth(study: Study, shown: pd.DataFrame) -> Section:
             Chart("depth", caption, partial(charts.depth_charts, study, traces, viewing)),
             Table("depth", "The frames behind the depth charts.", traces),
         )
-    titles = {
-        "range_used": "Range used",
-        "outside": "Frames outside it",
-    }
+    assert study.protocol
+    whose = "the subject's" if study.protocol.calibration.enabled else "the protocol's"
+    titles = {"range_used": "Range used", "outside": "Frames outside it"}
     if shown["rivalry"].notna().any():
         titles["rivalry"] = "Lines in rivalry"
     if len(study.conditions) <= MAX_ROWS:
@@ -88,14 +87,14 @@ def describe_depth(study: Study, shown: pd.DataFrame) -> Section:
         section.add(
             Chart(
                 "range",
-                f"How much of the subject's range was used. {caption}",
+                f"How much of {whose} range was used. {caption}",
                 partial(charts.measures, study, shown, titles),
             )
         )
     table = data_quality(shown).dropna(subset="near")
     if len(table) <= 4:
         parts = [
-            f"{study.label(row.condition)} used {row.range_used:.0%} of the subject's range and "
+            f"{study.label(row.condition)} used a median {row.range_used:.0%} of {whose} range and "
             f"left it on {_share(row.outside)} frames."
             for row in table.itertuples()
         ]
@@ -109,14 +108,14 @@ def _share(share: float) -> str:
 
 def describe_quality(study: Study, shown: pd.DataFrame) -> Section:
     section, table = Section("Data quality"), data_quality(shown)
-    timed = study.kind != "simulated"
-    if not timed:
+    drawn = bool(table["near"].notna().any())
+    if study.kind == "simulated":
         table[["fps", "dropped_share"]] = float("nan")
         section.add(
-            "Simulated observers watch no screen, so there are no frame rates. Disparities come "
-            "from the presentations that were drawn."
+            "Simulated observers watch no screen, so there are no frame rates."
+            + " Disparities come from the few presentations that were drawn." * drawn
         )
-    elif warnings := _warnings(study, table):
+    elif warnings := _warnings(study, table, shown):
         section.find("Data quality", *warnings)
     else:
         section.add("No presentation dropped more frames than the protocol allows.")
@@ -135,7 +134,7 @@ def describe_quality(study: Study, shown: pd.DataFrame) -> Section:
     section.add(
         Table("quality", "The presentations of each condition, less practice.", table, view)
     )
-    if table["near"].notna().any():
+    if drawn:
         view = views.view(
             {
                 "Condition": names,
@@ -156,7 +155,7 @@ def describe_quality(study: Study, shown: pd.DataFrame) -> Section:
     return section
 
 
-def _warnings(study: Study, table: pd.DataFrame) -> list[str]:
+def _warnings(study: Study, table: pd.DataFrame, shown: pd.DataFrame) -> list[str]:
     warnings, total = [], int(table["presentations"].sum())
     if flagged := int(table["flagged"].sum()):
         warnings.append(
@@ -170,4 +169,7 @@ def _warnings(study: Study, table: pd.DataFrame) -> list[str]:
             f"{study.label(rates.idxmax())} at {rates.max():.1f}, so frame rate may explain a "
             "difference between them."
         )
+    qualities = shown.groupby("content")["quality"].nunique()
+    if len(mixed := qualities.index[qualities > 1]):
+        warnings.append(f"The quality of drawing was not the same throughout for {listed(mixed)}.")
     return warnings

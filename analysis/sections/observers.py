@@ -3,8 +3,6 @@
 from functools import partial
 from typing import Any
 
-import pandas as pd
-
 from analysis.charts import ratings as charts
 from analysis.parts import Chart, Section, Table
 from analysis.sections import views
@@ -20,6 +18,11 @@ CHECKS = {
     ("rating", "order"): "Rating in the last trial, less in the first",
     ("preference", "position"): "Percent chosen as A, less as B",
 }
+EFFECTS = {
+    ("rating", "position"): ("rated {} points higher", "as A", "as B"),
+    ("rating", "order"): ("rated {} points higher", "in the last trial", "in the first"),
+    ("preference", "position"): ("chosen {} percentage points more often", "as A", "as B"),
+}
 
 
 def check_observers(study: Study, panel: Panel | None) -> Section:
@@ -27,7 +30,7 @@ def check_observers(study: Study, panel: Panel | None) -> Section:
     if panel:
         _add_rejection(section, panel)
         _add_agreement(section, study)
-    _add_order(section, study, panel.counted if panel else study.votes)
+    _add_order(section, study, panel)
     return section
 
 
@@ -50,7 +53,7 @@ def _add_rejection(section: Section, panel: Panel) -> None:
             for subject, own in rejected.groupby("subject", sort=False)
         ]
         effect = (
-            "As planned, the findings on ratings leave them out; the tables give both results."
+            "The findings on ratings leave them out; the tables give both results."
             if study.reject
             else "Rejection was not planned, so the findings keep them; the tables give both."
         )
@@ -120,8 +123,8 @@ def _add_agreement(section: Section, study: Study) -> None:
     section.add(Table("agreement", caption, table, view))
 
 
-def _add_order(section: Section, study: Study, votes: pd.DataFrame) -> None:
-    table = order_effects(study, votes)
+def _add_order(section: Section, study: Study, panel: Panel | None) -> None:
+    table = order_effects(study, panel.counted if panel else study.votes)
     if table.empty:
         section.add("Effects of order and position could not be checked: neither was recorded.")
         return
@@ -131,13 +134,15 @@ def _add_order(section: Section, study: Study, votes: pd.DataFrame) -> None:
             "Some effects of order or position could not be estimated. That needs three subjects, "
             "answers that vary, and the same stimuli in different places."
         )
-    for name, row in zip(names, table.itertuples(), strict=True):
-        if row.p_holm < ALPHA:
-            section.find(
-                f"Effect of {row.check}",
-                f"{name}, was {number(row.difference)} on {row.criterion} for the same stimuli "
-                f"(adjusted {p_equals(row.p_holm)}). A balanced design cancels this.",
-            )
+    for row in table[table["p_holm"] < ALPHA].itertuples():
+        how, *places = EFFECTS[row.answer, row.check]
+        where = " than ".join(places if row.difference > 0 else reversed(places))
+        section.find(
+            f"Effect of {row.check}",
+            f"The same stimuli were {how.format(number(abs(row.difference)))} {where} "
+            f"({row.criterion}; adjusted {p_equals(row.p_holm)}).",
+            "This biases the comparisons only so far as the design is unbalanced.",
+        )
     if table["difference"].isna().all():
         return
     view = views.view(
@@ -150,4 +155,5 @@ def _add_order(section: Section, study: Study, votes: pd.DataFrame) -> None:
             "Holm's p": views.p_values(table["p_holm"]),
         }
     )
-    section.add(Table("order", "Effects of position and order, for the same stimuli.", table, view))
+    caption = f"Effects of position and order{panel.after if panel else ''}, for the same stimuli."
+    section.add(Table("order", caption, table, view))

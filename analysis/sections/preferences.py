@@ -15,8 +15,9 @@ from analysis.sections.comparisons import MAX_SPELLED_OUT
 from analysis.stats.paired import ALPHA
 from analysis.stats.scaling import MIN_SUBJECTS
 from analysis.study import POOLED, Study
+from analysis.tables.comparisons import out_of_reach
 from analysis.tables.preferences import jod_scale, preferences, scale_parts
-from analysis.words import count, listed, number, p_equals
+from analysis.words import count, listed, number, p_equals, tally
 
 
 def describe_preferences(study: Study, progress: Callable[[str], None]) -> Section:
@@ -39,7 +40,6 @@ def describe_preferences(study: Study, progress: Callable[[str], None]) -> Secti
         caption = "Preferences, in percent of the answers. The table gives the denominators."
         section.add(Chart("preferences", caption, partial(charts.preference_bars, study, table)))
     caption = "Preferences: the answers for each side, with the first one's share and its interval."
-    caption += " A star marks the primary pairs." * bool(study.primary)
     section.add(Table("preferences", caption, table, _preferences_view(study, table)))
     caption = (
         "Thurstone scales, centred on zero, with 95% intervals from resampling subjects. A gap of "
@@ -75,28 +75,32 @@ def _finding(study: Study, pairs: pd.DataFrame, scale: pd.DataFrame) -> list[str
         spelled = pairs
     sentences = [_sentence(study, row) for row in spelled.itertuples()]
     if len(rest := pairs.drop(spelled.index)):
-        if scale["group"].max() == 1:
+        if scale["group"].max() == 1 and np.ptp(scale["jod"]) >= 0.005:
             best, worst = (scale.loc[end] for end in (scale["jod"].idxmax(), scale["jod"].idxmin()))
             sentences.append(
                 f"{study.label(best['condition'])} scaled highest, "
                 f"{number(best['jod'] - worst['jod'])} JOD above "
                 f"{study.label(worst['condition'])}, the lowest."
             )
-        if rest["p"].notna().any():
-            found = int((rest["p_holm"] < ALPHA).sum())
-            sentences.append(
-                f"Of {count(len(rest), 'other pair' if len(spelled) else 'pair')}, "
-                f"{found or 'none'} showed a significant preference after correction."
-            )
-    return sentences
+        if len(tested := rest.dropna(subset="p")):
+            found = tested[tested["p_holm"] < ALPHA].sort_values("p", kind="stable")
+            winners = [
+                " over ".join(name for name, _ in _sides(study, row)) for row in found.itertuples()
+            ]
+            kind = "exploratory preference" if len(spelled) else "preference"
+            sentences.append(tally(len(tested), kind, winners))
+    return sentences or ["No preference could be estimated."]
+
+
+def _sides(study: Study, row: Any) -> list[tuple[str, int]]:
+    """Each condition and the answers for it, the favoured one first."""
+    sides = [(study.label(row.condition), row.preferred), (study.label(row.versus), row.other)]
+    return sides[::-1] if getattr(row, "grade", row.preferred - row.other) < 0 else sides
 
 
 def _sentence(study: Study, row: Any) -> str:
-    sides = [(study.label(row.condition), row.preferred), (study.label(row.versus), row.other)]
+    (first, wins), (second, losses) = _sides(study, row)
     grade = getattr(row, "grade", None)
-    if (row.preferred - row.other if grade is None else grade) < 0:
-        sides.reverse()
-    (first, wins), (second, losses) = sides
     details = [
         f"{wins} against {losses}" + (f", with {count(row.ties, 'tie')}" if row.ties else "")
     ]
@@ -108,6 +112,8 @@ def _sentence(study: Study, row: Any) -> str:
     share = f"{number(100 * wins / row.answers)}% of answers"
     if row.p_holm < ALPHA:
         return f"{first} was preferred to {second}, in {share} ({'; '.join(details)})."
+    if wins == losses:
+        return f"{first} and {second} were chosen equally often ({'; '.join(details)})."
     doubt = "" if np.isnan(row.p) else ", which is not a significant preference"
     return f"{first} was chosen over {second} in {share}{doubt} ({'; '.join(details)})."
 
@@ -121,6 +127,7 @@ def _preferences_view(study: Study, table: pd.DataFrame) -> pd.DataFrame:
         {
             "Criterion": views.criteria(table),
             "Pair": views.pairs(study, table, "vs"),
+            "Role": views.roles(table),
             "Answers": table["answers"],
             "First": share("preferred", "percent"),
             "95% CI": views.intervals(table["percent_low"], table["percent_high"], 0),
@@ -150,6 +157,11 @@ def _gaps(table: pd.DataFrame, scale: pd.DataFrame) -> list[str]:
         "answers vary.": scale["ci_low"].isna(),
     }
     gaps = [text.format(names(rows)) for text, rows in causes.items() if rows.any()]
+    if hopeless := int(out_of_reach(table).sum()):
+        gaps.append(
+            f"With so few subjects, {count(hopeless, 'preference')} could not be significant after "
+            "correction, whatever the answers."
+        )
     if untested := int(table["p"].isna().sum()):
         gaps.append(
             f"No test could be made of {count(untested, 'preference')}: one subject is too few."

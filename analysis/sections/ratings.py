@@ -25,7 +25,7 @@ def describe_ratings(panel: Panel, rivalry: pd.Series | None) -> Section:
     keys = ["criterion", "condition", "level"]
     spread = panel.twice(partial(ratings.distribution, study), keys)
     section.add(_scales(study))
-    if study.reject:
+    if panel.after:
         section.add("The charts leave out the subjects that the screening rejected.")
     if len(study.conditions) <= MAX_ROWS:
         counted = panel.headline(spread).dropna(subset="percent")

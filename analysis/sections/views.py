@@ -25,11 +25,16 @@ def labels(study: Study, conditions: pd.Series) -> Column:
 
 
 def pairs(study: Study, table: pd.DataFrame, link: str) -> Column:
-    """With a star on the primary ones."""
     return [
-        in_order(study.label(row.condition), link, study.label(row.versus)) + " *" * row.primary
+        in_order(study.label(row.condition), link, study.label(row.versus))
         for row in table.itertuples()
     ]
+
+
+def roles(table: pd.DataFrame) -> Column:
+    """Nothing where all the comparisons are primary, or none."""
+    mixed = table["primary"].nunique() > 1
+    return [("primary" if primary else "exploratory") * mixed for primary in table["primary"]]
 
 
 def numbers(values: pd.Series, digits: int = 2) -> Column:

@@ -30,6 +30,8 @@ class Contrast:
     effect: float = math.nan
     effect_low: float = math.nan
     effect_high: float = math.nan
+    rank_biserial: float = math.nan
+    """From -1 to 1: the side that a rank test favours, which need not be the mean's."""
 
 
 def sign_flip_p(scores: ArrayLike) -> float:
@@ -60,15 +62,17 @@ def paired(differences: Floats, *, ranks: bool) -> Contrast:
     mean = float(values.mean())
     error = float(values.std(ddof=1)) / math.sqrt(count) if np.ptp(values) else math.nan
     t = mean / error
+    lean = math.nan
     if ranks:
         changed = values[values != 0]
         signed = np.sign(changed) * stats.rankdata(np.abs(changed))
         statistic, df = float(signed[signed > 0].sum()), math.nan
-        p = sign_flip_p(2 * signed)
+        p, lean = sign_flip_p(2 * signed), float(signed.sum() / max(np.abs(signed).sum(), 1))
     else:
         statistic, df, p = t, count - 1, _t_test_p(t, count - 1)
     effect = _effect(t, count - 1, math.sqrt(count))
-    return Contrast(count, test, mean, float(t95(count - 1)) * error, statistic, df, p, *effect)
+    half = float(t95(count - 1)) * error
+    return Contrast(count, test, mean, half, statistic, df, p, *effect, lean)
 
 
 def independent(first: Floats, second: Floats) -> Contrast:

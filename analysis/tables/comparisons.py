@@ -10,7 +10,7 @@ import pandas as pd
 from analysis.stats.arrays import Floats, centred
 from analysis.stats.means import subject_means, summarise
 from analysis.stats.omnibus import Omnibus, friedman, repeated_anova
-from analysis.stats.paired import Contrast, holm, independent, paired, slope
+from analysis.stats.paired import ALPHA, Contrast, holm, independent, paired, slope
 from analysis.study import POOLED, Pair, Study, codes
 from analysis.tables.matching import Matcher
 from analysis.tables.ratings import by_criterion
@@ -44,6 +44,13 @@ def with_holm(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     pairs = zip(table["condition"], table["versus"], strict=True)
     table = table.assign(primary=np.array([frozenset(p) in primary for p in pairs], dtype=bool))
     return table.assign(p_holm=table.groupby(["criterion", "primary"])["p"].transform(holm))
+
+
+def out_of_reach(tests: pd.DataFrame) -> pd.Series:
+    """The tests of signs or ranks that would fail Holm's first step even if all subjects agreed."""
+    families = tests.groupby(["criterion", "primary"])["n_subjects"]
+    least = families.transform("size") * 2.0 ** (1 - families.transform("max"))
+    return (least >= ALPHA) & tests["p"].notna()
 
 
 def _frame(rows: Sequence[object], example: dict[str, object]) -> pd.DataFrame:

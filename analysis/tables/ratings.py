@@ -19,6 +19,8 @@ class Panel:
         self.kept = accepted(study.votes, self.subjects)
         self.counted = self.kept if study.reject else study.votes
         """The votes that the findings rest on."""
+        self.after = "" if self.counted is study.votes else " after rejection"
+        """For the caption of what is made from those votes."""
 
     def means(self, *by: str) -> pd.DataFrame:
         """Means of the subjects' means, and the median vote."""

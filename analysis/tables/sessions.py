@@ -23,7 +23,7 @@ def participants(study: Study) -> pd.DataFrame:
         visits = list(group)
         header = visits[0].header
         events = [record for journal in visits for record in journal.records]
-        row = {"subject": subject, "status": _status(visits), "visits": len(visits)}
+        row = {"subject": subject, "status": status(visits), "visits": len(visits)}
         row |= {"slot": header.slot, "station": header.station.name}
         row["eye_separation_mm"] = 1000 * header.eye_separation
         attempts = [
@@ -47,7 +47,8 @@ def participants(study: Study) -> pd.DataFrame:
     return table
 
 
-def _status(visits: list[Journal]) -> str:
+def status(visits: list[Journal]) -> str:
+    """How far one subject came."""
     outcomes = [journal.outcome for journal in visits]
     for outcome in ("declined", "failed-screening"):
         if outcome in outcomes:

@@ -83,6 +83,7 @@ def test_a_whole_report_with_no_display_and_in_any_locale(results, tmp_path, no_
     ]
     done = subprocess.run(run, env=environment, capture_output=True, text=True)
     assert done.stdout.strip() == str(out / "report.html"), done.stderr
+    assert all(line.startswith("Still working") for line in done.stderr.splitlines())
 
     for name, columns in PUBLIC.items():
         table = pd.read_csv(out / "tables" / f"{name}.csv")
@@ -160,6 +161,9 @@ def test_sources_that_hold_nothing_are_named(tmp_path):
     for source, message in [(tmp_path, "no journals here"), (tmp_path / "x", "no such folder")]:
         with pytest.raises(StudyError, match=message):
             write_report(source, tmp_path / "out")
+    (tmp_path / "withdrawn-1.toml").write_text('study = "dadc"\nkind = "real"')
+    with pytest.raises(StudyError, match="every subject has withdrawn"):
+        write_report(tmp_path, tmp_path / "out")
 
 
 def test_bids_holds_the_answers_and_the_journals(results, awkward, tmp_path):

@@ -40,6 +40,10 @@ def votes_of(study):
         "A title\nvideo;007;7;MOS\nlow;1,125;2,5;1,8\nhigh;4;5;4,5\nMean;2,6;3,8;3\n",
         "content,condition,007,7\npark,low,1.125,2.5\npark,high,4,5\n",
         "subject,low,high\n007,1.125,4\n7,2.5,5\n",
+        "Timestamp,subject,age,low,high\n10:00,007,23,1.125,4\n11:00,7,31,2.5,5\n",
+        "No,stimulus,007,7,Mean,SD\n1,low,1.125,2.5,1.8,1\n2,high,4,5,4.5,1\n",
+        CLEAN + "Mean,,,3.2\n",
+        CLEAN.replace("score", "score,practice") + "7,park,low,5,yes\n",
     ],
 )
 def test_the_clean_result(read, text):
@@ -68,6 +72,25 @@ def test_a_stimulus_under_several_conditions_is_a_content(read):
 
 def test_an_accent_is_the_same_however_it_is_encoded(read):
     assert read(HEAD + "s,p,caf\u00e9,3\nt,p,cafe\u0301,4\n").conditions == ["café"]
+
+
+def test_names_that_look_like_statistics_or_votes_are_kept(read):
+    study = read("sequence,3,1\nSD,1,2\nHD,3,4\nresolution,2,2\n")
+    assert study.conditions == ["SD", "HD", "resolution"] and study.subjects == {"3", "1"}
+    assert read("clip,M,N,O\nlow  q,1,2,3\n").subjects == {"M", "N", "O"}
+
+
+@pytest.mark.parametrize("extra", ["session,am,pm", "Wdh,1,2"])
+def test_repeats_are_kept(read, extra):
+    name, first, second = extra.split(",")
+    assert len(read(f"{HEAD[:-1]},{name}\ns,p,a,1,{first}\ns,p,a,5,{second}\n").votes) == 2
+
+
+def test_a_column_for_each_criterion(read):
+    text = "subject,condition,Depth,Comfort\ns,a,1,2\ns,b,3,4\n"
+    votes = read(text, columns={"score": ["depth", "comfort"]}).votes
+    found = votes.set_index(["criterion", "condition"])["score"].to_dict()
+    assert found == {("Depth", "a"): 1, ("Depth", "b"): 3, ("Comfort", "a"): 2, ("Comfort", "b"): 4}
 
 
 def test_ids_stay_text(read):
@@ -121,6 +144,10 @@ def test_options_name_the_columns(read):
         ("clip,s1,s2\na,1,2\nb,1,2\na,1,2\n", "row 4: 'a' has a second row"),
         ("viewer,clip,mark\n1,1,3\n1,2,4\n2,1,3\n2,2,5\n", "cannot tell what the columns are"),
         ("subject,clip,mark\n1,1,3\n1,2,4\n2,1,3\n2,2,5\n", "cannot tell what the columns are"),
+        ("clip,AB,SD\na,1,2\n", "row 1: 'SD' may be a name or a statistic"),
+        ("clip,kbps,s1,s2\na,20,1,2\nb,80,3,4\n", "row 2: score '20' under 'kbps' is far"),
+        ("park,45,31\nlake,20,60\n", "row 1: these look like votes"),
+        (HEAD[:-1] + ",asked\ns,p,a,1,depth\ns,p,a,5,comfort\n", "row 3: .* another 'asked'"),
         (PAIRS + "s,p,x,y,z\n", "row 2: chosen 'z' is not a, b"),
         (PAIRS + "s,p,A,B,A\ns,p,B,A,A\n", "row 3: chosen 'A' may be a condition or a position"),
     ],

@@ -111,6 +111,23 @@ def test_exclusions_withdrawals_and_visits_are_counted(rehearse, analyse, tmp_pa
     assert set(report.tables["votes"]["visit"]) == {1, 2}
 
 
+def test_the_methods_say_what_was_really_done(rehearse, analyse):
+    keys = QUICK | {"screening": {"enabled": False, "eye_order": False}}
+    journals = rehearse("dadc", 5, design={"visits": 2}, **keys)
+    for journal in journals:
+        journal.records = [
+            r.model_copy(update={"quality": "low"}) if isinstance(r, records.Presentation) else r
+            for r in journal.records
+        ]
+    text = analyse(study_of(journals[:-3])).text
+    assert "indoor (navigated freely, drawn at low quality)" in text
+    assert "images was not checked" in text and "not screened for stereo vision" in text
+    assert "sets of 2 subjects, and those analysed made 1 full set and 2 more" in text
+    assert "enforced rest" not in text  # Each visit has one block.
+    alone = analyse(study_of(rehearse("dadc", 1, **QUICK))).text
+    assert "1 enforced rest of 120 s" in alone and "were compared by" not in alone
+
+
 def test_the_forms(rehearse, analyse):
     journals = rehearse("ss", 2, **QUICK)
     for journal, age in zip(journals, ("20", "30"), strict=True):

@@ -47,6 +47,25 @@ def test_a_dropouts_extra_content_does_not_become_a_difference(read, analyse):
     assert (row.matched_on, row.difference) == ("content", 0)
 
 
+def test_a_rank_test_is_never_credited_to_the_other_side(read, analyse):
+    """Twenty subjects lean a little to x. Two loathe it, which turns the mean round."""
+    rows = [(s, k, c, 3 + (c == "x" and k == 0)) for s in range(20) for k in range(4) for c in "xy"]
+    rows += [(s, 0, c, score) for s in (20, 21) for c, score in (("x", 1), ("y", 5))]
+    finding = analyse(read(ratings(rows))).findings["Score"]
+    assert finding.startswith("x was rated higher than y by the ranks") and "was −0.14" in finding
+
+
+@pytest.mark.parametrize(("subjects", "reached"), [(7, False), (8, True)])
+def test_a_family_that_cannot_be_significant_is_said(read, analyse, subjects, reached):
+    """The least p of six adjusted rank tests is 6 × 2 / 2^n."""
+    rated = analyse(read(ratings((s, "p", f"c{n}", n) for s in range(subjects) for n in range(4))))
+    pairs = ["wx", "wy", "wz", "xy", "xz", "yz"]
+    chosen = analyse(read(choices((s, "p", *p, "b") for s in range(subjects) for p in pairs)))
+    assert ("c3 above c0" in rated.findings["Score"]) == reached
+    assert ("z over w" in chosen.findings["Preference"]) == reached
+    assert all(("could not be significant" in r.text) != reached for r in (rated, chosen))
+
+
 def test_separate_groups_are_compared_as_such(read, analyse):
     groups = {"x": [1, 2, 2, 3], "y": [3, 5, 4]}
     rows = [(f"{c}{n}", "p", c, score) for c in groups for n, score in enumerate(groups[c])]
@@ -54,6 +73,7 @@ def test_separate_groups_are_compared_as_such(read, analyse):
     expected = stats.ttest_ind(*groups.values(), equal_var=False).pvalue
     assert report.tables["comparisons"]["p"].item() == pytest.approx(expected)
     assert "independent groups" in report.text
+    assert "compared by Welch's t tests." in report.text and "Wilcoxon" not in report.text
 
 
 def test_unused_levels_keep_their_place_in_the_chart(read, analyse):
@@ -111,7 +131,8 @@ def test_planted_effects_of_position_and_order_are_found(read, analyse):
                 rows.append((subject, content, condition, score, trial, position))
     report = analyse(read(ratings(rows, "subject,content,condition,score,trial,position")))
     np.testing.assert_allclose(report.tables["order"]["difference"], [4, -10], atol=0.5)
-    assert {"Effect of position", "Effect of order"} <= report.findings.keys()
+    assert "higher as A than as B" in report.findings["Effect of position"]
+    assert "higher in the first than in the last trial" in report.findings["Effect of order"]
 
 
 def test_a_leaning_to_the_first_of_a_pair_is_found(read, analyse):
