@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
 from typing import cast
+from urllib.parse import unquote
 
 import numpy as np
 import trimesh
@@ -37,7 +38,7 @@ def load_meshes(
             scene = trimesh.load_scene(
                 BytesIO(data),
                 suffix[1:],
-                resolver or FilePathResolver(str(path)),
+                resolver or _Beside(str(path)),
                 process=False,
                 skip_materials=not materials,
             )
@@ -78,17 +79,20 @@ def mesh_files(path: Path) -> list[Path]:
     """The files that a model's shape is read from."""
     if path.suffix.lower() != ".gltf":
         return [path]
-    resolver = _Recorder(str(path))
+    resolver = _Beside(str(path))
     load_meshes(path, resolver, materials=False)
     return [path, *resolver.files]
 
 
-class _Recorder(FilePathResolver):
+class _Beside(FilePathResolver):
+    """Finds the files that a glTF file names by URI, and notes them."""
+
     def __init__(self, source: str) -> None:
         super().__init__(source)
         self.files: list[Path] = []
 
     def get(self, name: str) -> bytes:
+        name = unquote(name)
         data: bytes = super().get(name)
         self.files.append(Path(self.parent) / name)
         return data

@@ -68,6 +68,16 @@ def test_every_format_gives_the_same_lines(tmp_path, name):
     assert set(mesh_files(tmp_path / name)) == set(tmp_path.iterdir())
 
 
+def test_a_buffer_is_found_by_its_percent_encoded_name(tmp_path):
+    files = export_gltf(trimesh.creation.box().scene(), merge_buffers=True)
+    text = files.pop("model.gltf")
+    ((name, data),) = files.items()
+    (tmp_path / "box.gltf").write_bytes(text.replace(name.encode(), b"my%20box.bin"))
+    (tmp_path / "my box.bin").write_bytes(data)
+    assert read_mesh(tmp_path / "box.gltf").volume == pytest.approx(1)
+    assert mesh_files(tmp_path / "box.gltf")[1] == tmp_path / "my box.bin"
+
+
 def test_parts_are_placed_by_their_nodes(tmp_path):
     scene = trimesh.Scene()
     for matrix in (np.eye(4), [[-2, 0, 0, 5], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]):

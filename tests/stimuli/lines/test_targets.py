@@ -3,7 +3,6 @@
 import runpy
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from stimuli.lines import MODELS
@@ -31,4 +30,4 @@ def test_over_a_turn_coherent_lines_lose_their_rivalry_and_little_else(ctx, benc
 
 def test_memory_stays_flat(ctx, bench):
     used = bench(ctx, "bracket", (320, 160)).memory(10_000)
-    assert np.ptp(used[2:]) < 5
+    assert max(used) < used[0] + 5
