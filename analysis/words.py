@@ -1,8 +1,11 @@
 """Numbers and lists as they stand in sentences."""
 
 import math
-import unicodedata
+import re
 from collections.abc import Iterable
+
+RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
+LTR_MARK = "\N{LEFT-TO-RIGHT MARK}"
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -47,9 +50,15 @@ def interval(low: float, high: float, digits: int = 2) -> str:
 
 def in_order(first: str, link: str, second: str) -> str:
     """Two names that read from left to right, also where their own script does not."""
-    if any(unicodedata.bidirectional(character) in ("R", "AL") for character in first + second):
-        return f"\N{LEFT-TO-RIGHT MARK}{first}\N{LEFT-TO-RIGHT MARK} {link} {second}"
+    if re.search(RIGHT_TO_LEFT, first + second):
+        link = link.replace("\n", f"\n{LTR_MARK}")
+        return f"{LTR_MARK}{first}{LTR_MARK} {link} {second}"
     return f"{first} {link} {second}"
+
+
+def kept_apart(sentence: str) -> str:
+    """Stop a right-to-left name from taking the next name or number of a list to its left."""
+    return re.sub(f"({RIGHT_TO_LEFT})(?=[,;] | \\()", rf"\1{LTR_MARK}", sentence)
 
 
 def heading(name: str) -> str:

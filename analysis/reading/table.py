@@ -51,7 +51,7 @@ class Table:
             first = int(np.argmax(faulty.to_numpy()))
             text = self.rows[role].iloc[first]
             given = f"{role} {text[:60]!r}" if text else f"the {role}"
-            if "column" in self.rows:
+            if role == "score" and "column" in self.rows:
                 given += f" under {self.rows['column'].iloc[first]!r}"
             refuse(self.path, self.rows.index[first], f"{given} {cause}")
 

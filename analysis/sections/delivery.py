@@ -71,7 +71,8 @@ def describe_depth(study: Study, shown: pd.DataFrame) -> Section:
         viewing = next(j.header.viewing for j in study.journals if j.header.subject == subjects[0])
         caption = (
             "Depth charts of the first presentation of each content and camera "
-            f"(subject {listed(subjects)}). Zero is the screen's plane, and positive is behind it."
+            f"(subject {listed(subjects)}). Zero is the screen's plane, and positive is behind it. "
+            "What leaves the range by more than its own width is cut off."
         )
         section.add(
             Chart("depth", caption, partial(charts.depth_charts, study, traces, viewing)),

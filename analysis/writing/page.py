@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from analysis.charts.style import render
 from analysis.parts import MARKS, Chart, Finding, Section, Table
 from analysis.study import Study
+from analysis.words import kept_apart
 from analysis.writing.folder import Files
 from analysis.writing.tables import PAGE_ROWS, alignments, delimited, latex
 
@@ -25,6 +26,7 @@ def fill(template: str, **values: Any) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["apart"] = kept_apart
     page = environment.get_template(template)
     return page.render(version=version("stereostudy"), marks=MARKS, **values).encode()
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analysis.words import p_text
+from analysis.words import kept_apart, p_text
 
 
 def ratings(rows, head="subject,content,condition,score"):
@@ -153,3 +153,4 @@ def test_a_difference_between_right_to_left_names_still_reads_first_minus_second
     study = read(ratings((s, "p", c, s + 1) for s in range(2) for c in ("אב", "גד")))
     (label,) = analyse(study).charts["comparisons"]().axes[0].get_yticklabels()
     assert label.get_text() == "\u200eגד\u200e − אב"
+    assert kept_apart("3 for אב, 2 for x") == "3 for אב\u200e, 2 for x"
