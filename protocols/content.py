@@ -34,8 +34,9 @@ class Content(Settings):
     layout: Layout | None = None
     """How one photograph or video holds both views: side-by-side, top-bottom, or the same with
     half- before it when the views are squeezed. An MPO file needs none."""
-    right_first: bool = False
-    """Whether the right eye's view comes first in the file, as for cross-eyed viewing."""
+    right_first: bool | None = None
+    """Whether the right eye's view comes first in the file, as for cross-eyed viewing. By default
+    it does in a JPS file, and in a video that is tagged so."""
     start_s: float = Field(0.0, ge=0)
     """Where a video begins."""
     loop: bool = False
@@ -45,6 +46,10 @@ class Content(Settings):
     it they are estimated from the pictures."""
     options: dict[str, bool | int | float | str] = Field(default_factory=dict)
     """Values for your own stimulus."""
+
+    def is_right_first(self, by_file: bool) -> bool:
+        """The order of the views, given what the file itself says of it."""
+        return by_file and not self.right if self.right_first is None else self.right_first
 
     @field_validator("disparity_range")
     @classmethod

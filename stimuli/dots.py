@@ -74,7 +74,10 @@ class RandomDots:
         )
         program["size"], program["reach"], program["rim"] = eyes.size, radius + RIM_PX / 2, RIM_PX
         self._centres = ctx.buffer(reserve=8, dynamic=True)
-        self._dots = ctx.vertex_array(program, [(self._centres, "2f/i", "centre")])
+        square = ctx.buffer(np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)], np.float32))
+        self._dots = ctx.vertex_array(
+            program, [(square, "2f", "corner"), (self._centres, "2f/i", "centre")]
+        )
 
     def draw(self, rng: np.random.Generator, disparity: float, place: Place) -> None:
         """Fill both images with fresh dots. The disparity is the patch's less the field's."""

@@ -30,16 +30,42 @@ def shader(package: str, name: str) -> str:
     return (files(package) / "shaders" / name).read_text(encoding="utf-8")
 
 
+def covering(program: moderngl.Program) -> moderngl.VertexArray:
+    """One triangle over the whole viewport, as the attribute `vertex`.
+
+    It has a real buffer, since a compatibility context may draw nothing from `gl_VertexID` alone.
+    """
+    corners = program.ctx.buffer(np.array([(-1, -1), (3, -1), (-1, 3)], np.float32))
+    array = program.ctx.vertex_array(program, [(corners, "2f", "vertex")])
+    array.extra = corners  # For whoever releases the array.
+    return array
+
+
+def pixel_pass(ctx: moderngl.Context, fragment_shader: str) -> moderngl.VertexArray:
+    """What runs a shader once for each pixel of the viewport."""
+    return covering(ctx.program(shader("stimuli", "cover.vert.glsl"), fragment_shader))
+
+
 class Eyes:
-    """The two eyes' images, in linear light, each with a depth buffer."""
+    """The two eyes' images, in linear light from 0 to 1, each with a depth buffer."""
+
+    DTYPE = "f2"
 
     def __init__(self, ctx: moderngl.Context, size: Size) -> None:
-        self.size = size
-        self.images = tuple(ctx.texture(size, 4, dtype="f2") for _ in range(2))
+        self.size, self._ctx = size, ctx
+        self.images = tuple(ctx.texture(size, 4, dtype=self.DTYPE) for _ in range(2))
         self.depths = tuple(ctx.depth_texture(size) for _ in range(2))
         self.left, self.right = (
             ctx.framebuffer(image, depth)
             for image, depth in zip(self.images, self.depths, strict=True)
+        )
+
+    def multisampled(self, samples: int) -> moderngl.Framebuffer:
+        """A new framebuffer to copy into either eye's. Drivers need the formats to be the same."""
+        samples = min(samples, self._ctx.max_samples)
+        return self._ctx.framebuffer(
+            self._ctx.renderbuffer(self.size, 4, samples, dtype=self.DTYPE),
+            self._ctx.depth_renderbuffer(self.size, samples),
         )
 
     def read(self) -> NDArray[np.float32]:
@@ -47,3 +73,10 @@ class Eyes:
         width, height = self.size
         pixels = [np.frombuffer(image.read(), np.float16) for image in self.images]
         return np.reshape(pixels, (2, height, width, 4))[:, ::-1, :, :3].astype(np.float32)
+
+    def write(self, eye: int, light: NDArray[Any], corner: tuple[int, int] = (0, 0)) -> None:
+        """Put (row, column, RGB or grey), top row first, with its lower left pixel at `corner`."""
+        rows, columns, _ = light.shape
+        pixels = np.ones((rows, columns, 4), np.float16)
+        pixels[::-1, :, :3] = light
+        self.images[eye].write(pixels, viewport=(*corner, columns, rows))

@@ -16,10 +16,10 @@ FONT = font_manager.findfont("DejaVu Sans:bold")
 
 ctx = headless_context()
 eyes = Eyes(ctx, SIZE)
-for texture, letter, x in zip(eyes.images, "LR", (32, 64), strict=True):
+for eye, letter, x in zip((0, 1), "LR", (32, 64), strict=True):
     image = Image.new("L", SIZE)
     ImageDraw.Draw(image).text((x, 27), letter, 255, ImageFont.truetype(FONT, 44), anchor="mm")
-    texture.write(np.repeat(0.02 + np.asarray(image)[::-1] / 300, 4).astype("f2").tobytes())
+    eyes.write(eye, 0.02 + np.asarray(image)[..., None] / 300)
 
 width, height = SIZE[0] * ZOOM, SIZE[1] * ZOOM
 sheet = Image.new("RGB", (3 * (width + GAP) + GAP, 2 * (height + CAPTION) + GAP), "white")

@@ -1,5 +1,6 @@
 """What a camera controller knows of one frame."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,7 +49,8 @@ def analyse(
     max_distance: float,
 ) -> Sight | None:
     """The paper's Algorithm 1. The eyes see `reach` screen widths past the centre view's sides."""
-    extrema = depths.within(reach)
+    # With nothing nearer the middle, what lies farther out may still be within one eye's sight.
+    extrema = depths.within(reach) or depths.within(math.inf)
     if extrema is None:
         return None
     centres = (elements.centres.reshape(-1, 3) - view.eye) @ view.pose.axes.T

@@ -8,7 +8,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from stimuli.gl import Size, shader
+from stimuli.gl import Size, pixel_pass, shader
 from stimuli.view import Floats, Pose, Stereo, View
 from stimuli.world import World
 
@@ -78,7 +78,10 @@ class Survey:
         self._tiles = ctx.texture((columns, rows), 4, dtype="f4")
         self._extrema = ctx.framebuffer(self._tiles)
         self._masks = ctx.framebuffer(ctx.texture((columns, rows), 4, dtype="u4"))
-        self._reduce, self._mark = (self._pass(name) for name in ("extrema.glsl", "elements.glsl"))
+        self._reduce, self._mark = (
+            pixel_pass(ctx, shader(__package__, name).replace("TILE", f"ivec2{TILE}"))
+            for name in ("extrema.glsl", "elements.glsl")
+        )
         self._mark.program["tiles"] = 1
 
         left = np.arange(columns) * TILE[0] - margin
@@ -118,16 +121,9 @@ class Survey:
                 seen[first : first + MASK_BITS] |= np.unpackbits(bits, bitorder="little") > 0
         return seen[1 : elements + 1]
 
-    def _pass(self, name: str) -> moderngl.VertexArray:
-        program = self._ctx.program(
-            vertex_shader=shader(__package__, "cover.glsl"),
-            fragment_shader=shader(__package__, name).replace("TILE", f"ivec2{TILE}"),
-        )
-        return self._ctx.vertex_array(program, [])
-
     @staticmethod
     def _run(step: moderngl.VertexArray, target: moderngl.Framebuffer, dtype: str) -> NDArray[Any]:
         target.use()
-        step.render(vertices=3)
+        step.render()
         values = np.frombuffer(target.read(components=4, dtype=dtype), dtype)
         return values.reshape(target.height, target.width, 4)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from protocols.errors import StudyError
 from protocols.station import Display
 from stimuli.display import colour
-from stimuli.gl import Eyes, Size, shader
+from stimuli.gl import Eyes, Size, pixel_pass, shader
 
 HALVES = {"side-by-side": (1, 0), "top-bottom": (0, 1), "dual": (1, 0)}
 """The axis along which the window is cut in two."""
@@ -84,7 +84,7 @@ class Compositor:
             eyes.images[eye].use(slot)
         self.ctx.enable_only(moderngl.NOTHING)
         self.ctx.viewport = (0, 0, *self.size)
-        self._passes[key].render(moderngl.TRIANGLES, vertices=3)
+        self._passes[key].render()
 
     def read(self, eyes: Eyes, picture: int = 0, *, dots: bool = False) -> NDArray[np.uint8]:
         """One picture as (row, column, RGB) with the top row first. It needs no window."""
@@ -102,6 +102,7 @@ class Compositor:
     def release(self) -> None:
         for array in self._passes.values():
             array.program.release()
+            array.extra.release()
             array.release()
         self._passes.clear()
 
@@ -111,11 +112,8 @@ class Compositor:
             f"#define {name} {int(value) if isinstance(value, bool) else value}\n"
             for name, value in (self._constants(variant) | {"POINTER": pointer}).items()
         )
-        program = self.ctx.program(
-            vertex_shader=shader("stimuli.display", "cover.vert.glsl"),
-            fragment_shader=f"#version 330\n{header}{shader('stimuli.display', 'pack.frag.glsl')}",
-        )
-        return self.ctx.vertex_array(program, [])
+        body = shader("stimuli.display", "pack.frag.glsl")
+        return pixel_pass(self.ctx, f"#version 330\n{header}{body}")
 
     def _constants(self, variant: bool) -> dict[str, str | bool]:
         display, mode, order = self.display, self.display.mode, self._order

@@ -8,6 +8,7 @@ from pathlib import Path
 import av
 import numpy as np
 from av.container import InputContainer
+from av.sidedata.sidedata import Type
 from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
 
 from protocols.content import Layout
@@ -19,6 +20,7 @@ EARLY = 0.001
 """A frame is due this many seconds before its stamp, since some formats round to milliseconds."""
 _HIGH_DYNAMIC_RANGE = (16, 18)  # FFmpeg's numbers for the PQ and HLG transfer functions.
 _UNSPECIFIED = 2  # And for a colour matrix that is not stated.
+_STEREO, _INVERTED = Type.STEREO3D, 1  # Its record of stereo packing, and a flag at byte 4.
 _STANDARD_DEFINITION = 576
 _SCALING = Interpolation.LANCZOS | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 """FFmpeg's usual shortcuts make every level about two too dark."""
@@ -26,10 +28,21 @@ _CHECKED = 30
 """How many frames' times are checked for order. AVI files lose it when frames are reordered."""
 
 
+def _without_unsqueezing(pixel: float, layout: Layout) -> float:
+    """A pixel's width over its height, less the factor of two by which some files unsqueeze views.
+
+    The layout says whether the views are squeezed. Anamorphic pixels are from 0.89 to 1.46 wide.
+    """
+    if layout.endswith("side-by-side"):
+        return pixel / 2 if pixel > 1.6 else pixel
+    return pixel * 2 if pixel < 0.8 else pixel
+
+
 class Clip:
     """A video stream. Its times are in seconds from its first frame."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, layout: Layout | None) -> None:
+        self._layout = layout
         self.file = file
         with self._open() as container:
             stream = container.streams.video[0]
@@ -44,7 +57,13 @@ class Clip:
                 raise StudyError(f"{file}: has high dynamic range; convert it to BT.709")
             self._zero = first.time
             self._turns = round(first.rotation / 90) % 4
-            aspect = first.width / first.height * float(stream.sample_aspect_ratio or 1)
+            packing = next((bytes(d) for k, d in first.side_data.items() if k == _STEREO), None)
+            self.right_first = bool(packing and packing[4] & _INVERTED)
+            """Whether the file is tagged as having the right view first."""
+            pixel = float(stream.sample_aspect_ratio or 1)
+            if layout and (packing or layout.startswith("half")):
+                pixel = _without_unsqueezing(pixel, layout)
+            aspect = first.width / first.height * pixel
             self.aspect = 1 / aspect if self._turns % 2 else aspect
         # Headers often misstate the length, and a file that was cut short keeps its header.
         with self._open() as container:
@@ -73,12 +92,10 @@ class Clip:
                 held = frame
             yield held.time - self._zero, held
 
-    def views(
-        self, frame: av.VideoFrame, size: Size, layout: Layout | None, scaler: VideoReformatter
-    ) -> list[Pixels]:
+    def views(self, frame: av.VideoFrame, size: Size, scaler: VideoReformatter) -> list[Pixels]:
         """The one or two views in a frame, upright and at `size`."""
         width, height = size
-        if layout:
+        if layout := self._layout:
             beside = layout.endswith("side-by-side")
             width, height = (2 * width, height) if beside else (width, 2 * height)
         whole = width, height

@@ -10,7 +10,7 @@ from protocols.condition import Condition
 from protocols.content import Layout
 from protocols.errors import StudyError
 from protocols.geometry import Limits, Viewing
-from stimuli.gl import Size, shader
+from stimuli.gl import Size, pixel_pass, shader
 from stimuli.stimulus import Moment, Setup, Shot, Stimulus
 from stimuli.versions import refuse_version
 
@@ -48,11 +48,7 @@ class PairStimulus(Stimulus):
         super().__init__(setup)
         self.size = size
         self._textures: list[moderngl.Texture] = []
-        program = setup.ctx.program(
-            vertex_shader=shader("stimuli.camera", "cover.glsl"),
-            fragment_shader=shader(__package__, "picture.glsl"),
-        )
-        self._cover = setup.ctx.vertex_array(program, [])
+        self._cover = pixel_pass(setup.ctx, shader(__package__, "picture.glsl"))
 
     @abstractmethod
     def views(self, time: float) -> Pair:
@@ -91,7 +87,7 @@ class PairStimulus(Stimulus):
             target.use()
             self._textures[0 if self._mono else side].use(0)
             self._cover.program["corner"] = (x + side * self._shift_px, y)
-            self._cover.render(vertices=3)
+            self._cover.render()
 
         own = self.setup.content.disparity_range or self.estimate(moment.time)
         if (span := (0.0, 0.0) if self._mono else own) is None:

@@ -1,18 +1,21 @@
 """Stereo photographs: two files, one file with both views, or MPO."""
 
 import io
-import warnings
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageOps
+from PIL.MpoImagePlugin import MpoImageFile
 
 from protocols.errors import StudyError
+from stimuli.images import eight_bit, open_image
 from stimuli.pictures.matching import estimate_disparities
 from stimuli.pictures.pair import Pair, PairStimulus, fitted, halves, view_aspect
 from stimuli.stimulus import Setup
 
 MAX_PIXELS = 170_000_000
+_MPO_ENTRIES = 0xB002
+_JPS_LEFT_FIRST = 0x040000
 
 
 class Photograph(PairStimulus):
@@ -34,7 +37,8 @@ class Photograph(PairStimulus):
             )
         super().__init__(setup, fitted(aspect, setup.eyes.size))
         left, right = (np.asarray(i.resize(self.size, Image.Resampling.LANCZOS)) for i in images)
-        self._pair = (right, left) if content.right_first else (left, right)
+        crossed = content.is_right_first(_says_right_first(file))
+        self._pair = (right, left) if crossed else (left, right)
         self._disparities = None if content.disparity_range else estimate_disparities(self._pair)
 
     def views(self, time: float) -> Pair:
@@ -44,37 +48,40 @@ class Photograph(PairStimulus):
         return self._disparities
 
 
-def _read(file: Path, picture: int = 0) -> Image.Image:
+def _read(file: Path, view: int = 0) -> Image.Image:
     """One of a file's pictures, upright and in 8-bit sRGB."""
-    try:
-        quiet = warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning)
-        with quiet, Image.open(file) as image:
-            if picture and image.format != "MPO":
+    with open_image(file, file, MAX_PIXELS) as image:
+        profile = image.info.get("icc_profile")
+        orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+        if view:
+            if len(views := _views(image)) <= view:
                 raise StudyError(
                     f'{file}: holds one picture; give its layout, such as "side-by-side",'
                     " or name the right eye's file as right"
                 )
-            profile = image.info.get("icc_profile")
-            orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
-            if picture:
-                image.seek(picture)
-                image.getexif().setdefault(ExifTags.Base.Orientation, orientation)
-            if image.width * image.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
-            if image.mode in ("I", "F"):
-                raise StudyError(f"{file}: has 32-bit samples; save it with 8 or 16 bits")
-            return _to_srgb(ImageOps.exif_transpose(image), profile)
-    except Image.DecompressionBombError as error:
-        raise StudyError(f"{file}: over the limit of {MAX_PIXELS // 10**6} megapixels") from error
-    except UnidentifiedImageError as error:
-        raise StudyError(f"{file}: not a picture; save it as JPEG, PNG or TIFF") from error
-    except (OSError, ValueError, SyntaxError, EOFError, ImageCms.PyCMSError) as error:
-        raise StudyError(f"{file}: cannot be read ({error}); save it again") from error
+            image.seek(views[view])
+            image.getexif().setdefault(ExifTags.Base.Orientation, orientation)
+        return _to_srgb(eight_bit(ImageOps.exif_transpose(image)), profile)
+
+
+def _views(image: Image.Image) -> list[int]:
+    """The numbers of a file's pictures, less the previews that cameras put among them."""
+    if not isinstance(image, MpoImageFile):
+        return [0]
+    kinds = (entry["Attribute"]["MPType"] for entry in (image.mpinfo or {})[_MPO_ENTRIES])
+    return [number for number, kind in enumerate(kinds) if "Thumbnail" not in kind]
+
+
+def _says_right_first(file: Path) -> bool:
+    """JPS files are cross-eyed, unless their descriptor says otherwise."""
+    with open_image(file, file, MAX_PIXELS) as image:
+        segment: bytes = getattr(image, "app", {}).get("APP3", b"")
+    if segment.startswith(b"_JPSJPS_"):
+        return not int.from_bytes(segment[10:14]) & _JPS_LEFT_FIRST
+    return file.suffix.lower() == ".jps"
 
 
 def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    if image.mode.startswith("I;16"):
-        image = Image.fromarray(np.round(np.asarray(image) / 257).astype(np.uint8))
     alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
     image = image.convert({"L": "L", "LA": "L", "CMYK": "CMYK"}.get(image.mode, "RGB"))
     if profile:

@@ -34,7 +34,9 @@ class Video(PairStimulus):
                 " or name the right eye's file as right"
             )
         self._clips = [
-            Clip(setup.folder / name) for name in (content.source, content.right) if name
+            Clip(setup.folder / name, content.layout)
+            for name in (content.source, content.right)
+            if name
         ]
         left, right = self._clips[0], self._clips[-1]
         if not (
@@ -88,6 +90,7 @@ class Video(PairStimulus):
     def _play(self, time: float) -> Frames:
         """Pairs with the presentation's time at which each is due, from the one at `time`."""
         content, scaler = self.setup.content, VideoReformatter()
+        crossed = content.is_right_first(self._clips[0].right_first)
         lap, into = divmod(time, self._length)
         while True:
             streams = [clip.read(content.start_s + into) for clip in self._clips]
@@ -95,10 +98,10 @@ class Video(PairStimulus):
                 left, right = (
                     view
                     for clip, (_, frame) in zip(self._clips, frames, strict=True)
-                    for view in clip.views(frame, self.size, content.layout, scaler)
+                    for view in clip.views(frame, self.size, scaler)
                 )
                 due = lap * self._length + max(frames[0][0] - content.start_s, 0.0)
-                yield due, (right, left) if content.right_first else (left, right)
+                yield due, (right, left) if crossed else (left, right)
             if not content.loop:
                 return
             lap, into = lap + 1, 0.0

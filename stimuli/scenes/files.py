@@ -3,10 +3,10 @@
 from io import BytesIO
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
 
 from protocols.errors import StudyError
+from stimuli.images import eight_bit, open_image
 
 MAX_BYTES = 300_000_000
 MAX_IMAGE_PIXELS = 8192 * 8192
@@ -31,18 +31,12 @@ class Files:
 
 
 def read_image(data: bytes, origin: object) -> Image.Image:
-    try:
-        image: Image.Image = Image.open(BytesIO(data))
-        if image.width * image.height > MAX_IMAGE_PIXELS:
-            raise Image.DecompressionBombError
-        if image.mode.startswith("I;16"):  # Pillow's own conversion would clip it to white.
-            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        image = image.convert("RGBA")
-    except Image.DecompressionBombError as error:
-        raise StudyError(f"{origin}: the image is over 8192 x 8192; scale it down") from error
-    except (OSError, ValueError, SyntaxError) as error:
-        raise StudyError(f"{origin}: not a readable image; save it as PNG or JPEG") from error
-    return resized(image, (min(image.width, TEXTURE_PX), min(image.height, TEXTURE_PX)))
+    with open_image(BytesIO(data), origin, MAX_IMAGE_PIXELS) as stored:
+        return as_texture(stored)
+
+
+def as_texture(image: Image.Image) -> Image.Image:
+    return resized(eight_bit(image), (min(image.width, TEXTURE_PX), min(image.height, TEXTURE_PX)))
 
 
 def resized(image: Image.Image, size: tuple[int, int]) -> Image.Image:

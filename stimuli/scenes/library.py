@@ -96,8 +96,7 @@ def read_library(path: Path) -> Library:
 
 def library_of(content: Content, folder: Path) -> Library:
     if describe := BUILT_IN.get(content.source):
-        # Any whole number may be a seed, and NumPy takes none below zero.
-        return Library(describe(content.seed % 2**64, content.figures), content.source, folder)
+        return Library(describe(content.seed, content.figures), content.source, folder)
     if content.figures is not None or content.seed:
         raise StudyError(f"{content.source}: figures and seed are for built-in scenes; remove them")
     return read_library(folder / content.source)

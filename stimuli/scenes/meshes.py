@@ -12,7 +12,7 @@ from trimesh.visual import ColorVisuals, TextureVisuals
 from protocols.errors import StudyError
 from stimuli.lines import load_meshes
 from stimuli.scenes.builtin.shapes import paint
-from stimuli.scenes.files import Files, read_image
+from stimuli.scenes.files import Files, as_texture, read_image
 from stimuli.scenes.model import Material, Mesh, Model, Part, decode_srgb, projected_uv, unit
 from stimuli.view import Floats
 
@@ -67,7 +67,9 @@ def _mesh(shape: trimesh.Trimesh) -> Mesh:
         stated = visual.material.kwargs.get("kd")
         colour = None if stated is None else np.clip(np.resize(stated, 3), 0, 1)
         if mapped and image is not None and image.format:
-            material = Material(np.ones(3) if colour is None else colour, image.convert("RGBA"))
+            # Maya writes a black colour beside a texture, and means the texture alone.
+            tint = colour if colour is not None and colour.any() else np.ones(3)
+            material = Material(tint, as_texture(image))
         elif colour is not None:
             material = replace(material, colour=colour)
     elif isinstance(visual, ColorVisuals) and visual.kind:

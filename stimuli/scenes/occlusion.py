@@ -11,6 +11,8 @@ from stimuli.scenes.model import Bools, Mesh
 from stimuli.view import Floats
 
 CELLS = 1_200_000
+MAX_SIDE = 2000
+"""Most drivers take no 3D texture with a side over 2048."""
 REACH_CELLS = 9
 """Over how many cells an obstacle's shade fades."""
 MAX_SAMPLES = 3_000_000
@@ -21,7 +23,8 @@ class SoftLight:
     """For each cell: how open it is along X, Y and Z, and how much lamplight it gets."""
 
     def __init__(self, meshes: Sequence[Mesh], bounds: Floats, lamps: Sequence[Lamp]) -> None:
-        self.cell = float(np.cbrt(np.prod(np.maximum(bounds[1] - bounds[0], 1)) / CELLS))
+        extent = np.maximum(bounds[1] - bounds[0], 1)
+        self.cell = float(max(np.cbrt(extent.prod() / CELLS), extent.max() / MAX_SIDE))
         self.origin = bounds[0] - 2.5 * self.cell
         self.shape = np.ceil((bounds[1] - self.origin) / self.cell).astype(int) + 3
         solid = self._voxels(meshes)

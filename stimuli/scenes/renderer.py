@@ -7,7 +7,7 @@ import moderngl
 import numpy as np
 
 from protocols.names import Quality
-from stimuli.gl import Eyes, Size
+from stimuli.gl import Eyes, covering
 from stimuli.scenes.assembly import Assembly, Frame
 from stimuli.scenes.batch import Batch, Textures
 from stimuli.scenes.description import Light
@@ -46,7 +46,7 @@ GRADES: dict[Quality, Grade] = {
 
 class Renderer:
     def __init__(
-        self, ctx: moderngl.Context, size: Size, assembly: Assembly, light: Light, quality: Quality
+        self, ctx: moderngl.Context, eyes: Eyes, assembly: Assembly, light: Light, quality: Quality
     ) -> None:
         self._ctx, self._grade = ctx, GRADES[quality]
         grade = self._grade
@@ -92,16 +92,11 @@ class Renderer:
             self._casters = Pass(ctx, [b for b in self._batches if b.moving], "depth", {})
             self._samplers["moving_shadow"] = self._moving_shadow.depth
 
-        self._sky = ctx.vertex_array(program(ctx, "sky", "sky", {}), [])
+        self._sky = covering(program(ctx, "sky", "sky", {}))
         assign([self._sky.program], self._uniforms)
         self._survey = Pass(ctx, self._batches, "survey", {})
         self._shadings: dict[bool, Pass] = {}
-        self._multisampled = None
-        if samples := min(grade.samples, ctx.max_samples):
-            self._multisampled = ctx.framebuffer(
-                ctx.renderbuffer(size, 4, samples=samples, dtype="f2"),
-                ctx.depth_renderbuffer(size, samples=samples),
-            )
+        self._multisampled = eyes.multisampled(grade.samples) if grade.samples else None
 
     def shading(self, toon: bool) -> Pass:
         """The programs for a kind of shading, which the first call compiles."""
@@ -156,7 +151,7 @@ class Renderer:
         assign([self._sky.program], {"pitch": view.pose.pitch, "slope": slope})
         self._ctx.enable_only(moderngl.DEPTH_TEST)
         self._ctx.depth_func = "<="
-        self._sky.render(vertices=3)
+        self._sky.render()
         self._ctx.depth_func = "<"
 
     def _choose(

@@ -41,7 +41,7 @@ class Scene(World):
         try:
             self.assembly = Assembly(library)
             self._renderer = Renderer(
-                setup.ctx, setup.eyes.size, self.assembly, description.light, setup.content.quality
+                setup.ctx, setup.eyes, self.assembly, description.light, setup.content.quality
             )
         except StudyError as error:
             raise StudyError(f"{self._name}: {error}") from error

@@ -1,5 +1,8 @@
 """Photographs and video, made here with known contents."""
 
+import struct
+from fractions import Fraction
+
 import av
 import numpy as np
 import pytest
@@ -86,6 +89,32 @@ def test_mpo(shown, pair, tmp_path):
     left, right = map(Image.fromarray, pair)
     left.save(tmp_path / "P.MPO", save_all=True, append_images=[right], quality=100, subsampling=0)
     studio = shown("P.MPO")
+    studio.draw(0)
+    assert_shows(studio, pair, 0.04)
+
+
+def test_previews_in_an_mpo_file_are_passed_over(shown, pair, tmp_path):
+    left, right = map(Image.fromarray, pair)
+    file, keys = tmp_path / "a.mpo", {"quality": 100, "subsampling": 0}
+    left.save(file, save_all=True, append_images=[left.resize((32, 18)), right], **keys)
+    with Image.open(file) as saved:
+        size, offset = (saved.mpinfo[0xB002][1][key] for key in ("Size", "DataOffset"))
+    plain, preview = (struct.pack("<3L", kind, size, offset) for kind in (0, 0x010002))
+    file.write_bytes(file.read_bytes().replace(plain, preview))
+    studio = shown("a.mpo")
+    studio.draw(0)
+    assert_shows(studio, pair, 0.04)
+
+
+@pytest.mark.parametrize(
+    ("flags", "keys", "crossed"),
+    [(None, {}, True), (None, {"right_first": False}, False), (0, {}, True), (4, {}, False)],
+)
+def test_a_jps_file_is_cross_eyed_unless_told(shown, pair, tmp_path, flags, keys, crossed):
+    extra = b"" if flags is None else b"\xff\xe3\0\x10_JPSJPS_\0\4\0" + bytes([flags, 2, 1])
+    both = Image.fromarray(np.hstack(pair[::-1] if crossed else pair))
+    both.save(tmp_path / "a.JPS", "JPEG", quality=100, subsampling=0, extra=extra)
+    studio = shown("a.JPS", layout="side-by-side", **keys)
     studio.draw(0)
     assert_shows(studio, pair, 0.04)
 
@@ -197,10 +226,11 @@ def test_refusals(shown, pair, tmp_path, source, condition, keys, message):
         shown(source, condition, **keys)
 
 
-def write_clip(file, frames, codec="h264", rate=25, first=0, rotation=0, **settings):
+def write_clip(file, frames, codec="h264", rate=25, first=0, rotation=0, tags=(), **settings):
     with av.open(str(file), "w") as container:
         stream = container.add_stream(codec, rate, {"g": "20"})
         stream.height, stream.width = frames[0].shape[:2]
+        stream.metadata.update(tags)
         if rotation:
             stream.set_display_rotation(rotation)
         for key, value in settings.items():
@@ -261,6 +291,26 @@ def test_two_files_stay_in_step_or_are_refused(shown, tmp_path):
         np.testing.assert_allclose(*studio.eyes.read(), atol=0.01)
     with pytest.raises(StudyError, match=r"75 frames in 3.00 s and 74"):
         shown("left.mp4", right="short.mp4")
+
+
+def test_a_video_tagged_right_first_is_shown_so(shown, tmp_path):
+    crossed = np.roll(numbered(10), 64, axis=2)
+    write_clip(tmp_path / "a.mkv", crossed, tags={"stereo_mode": "right_left"})
+    assert number_shown(shown("a.mkv", layout="side-by-side"), 0.25) == 6
+
+
+@pytest.mark.parametrize(
+    ("layout", "pixel", "size"),
+    [
+        ("half-side-by-side", Fraction(2), (180, 180)),
+        ("half-side-by-side", Fraction(4, 3), (240, 180)),
+        ("half-top-bottom", Fraction(1, 2), (180, 180)),
+        ("side-by-side", Fraction(2), (180, 180)),
+    ],
+)
+def test_squeezed_views_are_widened_only_once(shown, tmp_path, layout, pixel, size):
+    write_clip(tmp_path / "a.mp4", np.zeros((2, 64, 64, 3), np.uint8), sample_aspect_ratio=pixel)
+    assert shown("a.mp4", layout=layout).stimulus.size == size
 
 
 def test_a_turned_video_is_shown_upright(shown, tmp_path):

@@ -1,6 +1,6 @@
 uniform mat4 to_clip;
 
-in vec2 corner;
+layout(location = 0) in vec2 corner;  // Some drivers need attribute 0 to vary by vertex.
 in vec3 centre;
 in float heading;
 in vec2 size;

@@ -31,15 +31,16 @@ uniform vec3 eye, soft_origin, soft_size;
 uniform mat4 to_still_shadow, to_moving_shadow;
 uniform float haze, shadow_texel, soft_cell;
 
-out vec3 v_colour;
-out vec3 v_skylight;
-out float v_facing;
-out vec3 v_axes;
-out vec3 v_soft;
+// Without `centroid`, multisampling extrapolates past thin triangles, and one eye gets sparkles.
+centroid out vec3 v_colour;
+centroid out vec3 v_skylight;
+centroid out float v_facing;
+centroid out vec3 v_axes;
+centroid out vec3 v_soft;
 out vec3 v_still_shadow;
 out float v_haze;
 #if FINE
-out vec3 v_normal;
+centroid out vec3 v_normal;
 out vec3 v_moving_shadow;
 out vec3 v_to_eye;
 #endif
@@ -55,7 +56,7 @@ void main() {
     mat3x4 skin = weights[0] * joint(joints[0]);
     for (int i = 1; i < INFLUENCES; i++) skin += weights[i] * joint(joints[i]);
     p = vec4(p, 1.0) * skin;
-    n = normalize(vec4(n, 0.0) * skin + 1e-20);
+    n = normalize(vec4(n, 0.0) * skin + 1e-12);
 #endif
     gl_Position = to_clip * vec4(p, 1.0);
     v_uv = uv;

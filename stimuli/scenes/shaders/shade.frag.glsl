@@ -5,15 +5,15 @@ uniform float max_glow;
 
 in vec2 v_uv;
 flat in vec4 v_finish;
-in vec3 v_colour;
-in vec3 v_skylight;
-in float v_facing;
-in vec3 v_axes;
-in vec3 v_soft;
+centroid in vec3 v_colour;
+centroid in vec3 v_skylight;
+centroid in float v_facing;
+centroid in vec3 v_axes;
+centroid in vec3 v_soft;
 in vec3 v_still_shadow;
 in float v_haze;
 #if FINE
-in vec3 v_normal;
+centroid in vec3 v_normal;
 in vec3 v_moving_shadow;
 in vec3 v_to_eye;
 #endif

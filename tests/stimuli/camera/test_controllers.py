@@ -92,6 +92,12 @@ def test_an_empty_view_holds_the_last_cameras(staged, room):
     assert empty.z_min is empty.d_far is None
 
 
+def test_what_one_eye_finds_beside_an_empty_view_is_kept_in_range(staged, card, room):
+    stage = staged(lambda time: [card(0.2, 0.53, 0.59)] if time else room, camera="drc")
+    stage.draw(Moment(0))
+    assert (stage.draw(Moment(1 / 60)).d_near or 0) >= -0.01 - 1e-6
+
+
 @pytest.mark.parametrize("camera", ["naive", "drc", "dadc"])
 def test_only_naive_leaves_the_range_when_something_steps_in(staged, card, room, people, camera):
     def cards(time):

@@ -32,8 +32,8 @@ class Rig:
 
     def set(self, images):
         self.images = np.broadcast_to(images, self.shape).astype("f2").astype(float)
-        for texture, image in zip(self.eyes.images, self.images, strict=True):
-            texture.write(np.dstack([image, image[..., 0]])[::-1].astype("f2").tobytes())
+        for eye, image in enumerate(self.images):
+            self.eyes.write(eye, image)
 
     def read(self, picture=0, **options):
         return self.compositor.read(self.eyes, picture, **options).astype(float)

@@ -9,6 +9,7 @@ from scenes import FLOOR, START, Opened, write_scene
 
 from protocols.drawing import DrawingSettings
 from protocols.errors import StudyError
+from stimuli.scenes.occlusion import SoftLight
 
 WALL = {"model": "box", "size": [1, 4, 0.2], "position": [0, 0, 0.9], "significance": 1}
 RING = {"ring": {"points": [[-3, 0, 0], [3, 0, 0], [3, 0, -9], [-3, 0, -9]]}}
@@ -72,6 +73,10 @@ def test_corners_are_shaded_and_lamps_light_their_surroundings(ctx, tmp_path):
     corner, middle, lamp = (row[x - 1 : x + 2].mean() for x in (26, 80, 137))
     assert corner < 0.9 * middle
     assert lamp > 1.3 * middle
+
+
+def test_a_long_corridors_soft_light_fits_in_a_texture():
+    assert SoftLight([], np.array([[0, 0, 0], [2, 3, 900]]), []).shape.max() <= 2048
 
 
 def test_toon_shading_has_few_tones(ctx, tmp_path):

@@ -61,6 +61,15 @@ def test_textures_stand_upright(ctx, tmp_path, make):
     assert [left[y, x].argmax() for y, x in ((28, 63), (28, 97), (62, 63))] == [0, 1, 2]
 
 
+def test_an_obj_files_texture_survives_a_black_colour_and_sixteen_bits(tmp_path):
+    Image.new("I;16", (4, 4), 100 * 257).save(tmp_path / "grey.png")
+    (tmp_path / "square.obj").write_text(SQUARE_OBJ)
+    (tmp_path / "square.mtl").write_text("newmtl front\nKd 0.00 0.00 0.00\nmap_Kd grey.png\n")
+    (model,) = read_library(write_scene(tmp_path, [{"model": "square.obj"}])).models
+    material = model.parts[0].levels[0][0].material
+    assert material.colour * material.texture.getpixel((0, 0))[:3] == pytest.approx([100] * 3)
+
+
 def test_masked_texels_are_absent_from_picture_and_survey(ctx, tmp_path):
     model = textured_gltf(tmp_path, alphaMode="MASK").save(tmp_path)
     opened = square_in_view(ctx, tmp_path, model)
@@ -157,7 +166,7 @@ def test_sixteen_bit_images_keep_their_greys(tmp_path):
         ({"model": "box", "position": [0, float("nan"), 0]}, {}, "position"),
         ({"model": "scene.toml"}, {}, "not a mesh file"),
         (FLOOR, {"materials": {"a": {"texture": "oak"}}}, "materials.a: no texture 'oak'"),
-        (FLOOR, {"materials": {"a": {"texture": "scene.toml"}}}, "not a readable image"),
+        (FLOOR, {"materials": {"a": {"texture": "scene.toml"}}}, "scene.toml: not a picture"),
         (FLOOR, {"materials": {"a": {"colour": "#12"}}}, "materials.a.colour"),
         (FLOOR, {"routes": {"a": {"points": [[0, 0, 0]] * 3}}}, "three points that lie apart"),
         (FLOOR, {"bounds": [[-1, 0, -1], [1, 3, 1]]}, "inside bounds"),
