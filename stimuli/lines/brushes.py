@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ImageOps
 from scipy.ndimage import gaussian_filter
 
 from protocols.errors import StudyError
+from stimuli.images import eight_bit, open_image
 from stimuli.view import Floats
 
 MAX_TEXTURE_SIDE = 8192
@@ -93,22 +94,10 @@ def _noise(random: np.random.Generator, period: int, along: float, across: float
 
 def _from_image(path: Path) -> Brush:
     """A picture of one stroke, along its longer side: dark on white or on transparent."""
-    try:
-        with Image.open(path) as stored:
-            if max(stored.size) > MAX_TEXTURE_SIDE:
-                raise Image.DecompressionBombError
-            image = ImageOps.exif_transpose(stored)
-    except Image.DecompressionBombError as error:
-        raise StudyError(f"{path}: a side is over {MAX_TEXTURE_SIDE} pixels; shrink it") from error
-    except FileNotFoundError as error:
-        raise StudyError(f"{path}: no such stroke texture") from error
-    except (OSError, SyntaxError, ValueError) as error:
-        raise StudyError(f"{path}: not a readable image; save the stroke as a PNG") from error
-    if image.mode.startswith("I"):  # Pillow would clip 16-bit grey.
-        ink = 1 - np.asarray(image, float) / 65535
-    else:
-        grey, alpha = np.moveaxis(np.asarray(image.convert("RGBA").convert("LA")) / 255, -1, 0)
-        ink = alpha * (1 - grey)
+    with open_image(path, path, MAX_TEXTURE_SIDE**2) as stored:
+        image = eight_bit(ImageOps.exif_transpose(stored)).convert("RGBA").convert("LA")
+    grey, alpha = np.moveaxis(np.asarray(image) / 255, -1, 0)
+    ink = alpha * (1 - grey)
     if ink.max() < 0.1:
         raise StudyError(f"{path}: the stroke is blank; draw it dark on white or on transparent")
     ink = ink if ink.shape[1] >= ink.shape[0] else ink.T

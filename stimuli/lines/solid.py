@@ -20,7 +20,7 @@ class Solid:
     def __init__(self, setup: Setup, surface: Surface) -> None:
         ctx, eyes = setup.ctx, setup.eyes
         self._ctx, self._eyes, self._closed = ctx, eyes, surface.closed
-        self._samples = 0 if setup.content.quality == "low" else min(SAMPLES, ctx.max_samples)
+        self._antialiased = setup.content.quality != "low"
         self._vertices = ctx.buffer(surface.vertices[:, :6].tobytes())
         self._faces = ctx.buffer(surface.faces.tobytes())
         owners = surface.vertices[surface.faces[:, 0], OWNER].astype(int)
@@ -34,7 +34,7 @@ class Solid:
         """Get ready to draw in one way: "lit", "toon", "survey" or "depth"."""
         if way in self._arrays:
             return
-        ctx, size, header = self._ctx, self._eyes.size, "#version 330\n"
+        ctx, header = self._ctx, "#version 330\n"
         vertex, fragment = (
             shader(__package__, name).replace(header, f"{header}#define {way.upper()}\n")
             for name in ("solid.vert.glsl", "solid.frag.glsl")
@@ -43,12 +43,8 @@ class Solid:
         shaded = way in ("lit", "toon")
         layout = ("3f 3f", "position", "normal") if shaded else ("3f 3x4", "position")
         self._arrays[way] = ctx.vertex_array(program, [(self._vertices, *layout)], self._faces)
-        if shaded and self._samples and not self._smooth:
-            samples = self._samples
-            self._smooth = ctx.framebuffer(
-                ctx.renderbuffer(size, 4, samples, dtype="f2"),
-                ctx.depth_renderbuffer(size, samples),
-            )
+        if shaded and self._antialiased and not self._smooth:
+            self._smooth = self._eyes.multisampled(SAMPLES)
 
     def survey(self, view: View, placements: Floats) -> None:
         self._render("survey", view, placements)

@@ -14,7 +14,7 @@ const vec3 CLAY = vec3(0.80, 0.72, 0.62);
 const vec3 KEY = normalize(vec3(-0.45, 0.65, 0.6));
 const vec3 FILL = normalize(vec3(0.7, -0.1, 0.5));
 
-in vec3 facing;
+centroid in vec3 facing;  // Or multisampling would extrapolate it past thin triangles.
 out vec4 colour;
 
 void main() {

@@ -10,7 +10,7 @@ in vec3 normal;
 out float forward;
 #endif
 #if defined(LIT) || defined(TOON)
-out vec3 facing;
+centroid out vec3 facing;
 #endif
 
 void main() {

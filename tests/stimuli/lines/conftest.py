@@ -71,7 +71,7 @@ class Easel:
         """The share of the paper's light that is taken away, as (eye, row, column)."""
         self.world.advance(time)
         self.world.draw(*self.views, self.eyes)
-        return 1 - self.eyes.read()[..., 1] / np.float16(0.9)
+        return np.round(1 - self.eyes.read()[..., 1] / 0.9, 3)
 
     def rivalry(self, times):
         shares = []

@@ -130,9 +130,14 @@ def test_a_texture_means_the_same_however_it_is_saved(tmp_path, form):
 
 def test_a_texture_that_cannot_be_used_is_refused(tmp_path):
     Image.new("L", (40, 8), 255).save(tmp_path / "white.png")
-    Image.new("L", (9000, 2)).save(tmp_path / "long.png")
+    Image.new("1", (9000, 9000)).save(tmp_path / "long.png")
     (tmp_path / "text.png").write_text("hello")
-    causes = {"white": "blank", "long": "over 8192", "text": "not a readable", "gone": "no such"}
+    causes = {
+        "white": "blank",
+        "long": "over the limit",
+        "text": "not a picture",
+        "gone": "no such",
+    }
     for name, cause in causes.items():
         with pytest.raises(StudyError, match=f"{name}.png: .*{cause}"):
             load_brush(f"{name}.png", tmp_path)
