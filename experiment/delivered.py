@@ -31,10 +31,10 @@ def delivered(frames: Sequence[Frame], limits: Limits, viewing: Viewing) -> Deli
     )
 
 
-def samples(watched: Watched) -> tuple[Sample, ...]:
+def samples(watched: Watched, seconds: float) -> tuple[Sample, ...]:
     """The slider and the disparity as they stood at each tick of a steady clock."""
     found = []
-    for tick in range(1, int(watched.seconds * SAMPLES_PER_SECOND) + 1):
+    for tick in range(1, int(seconds * SAMPLES_PER_SECOND) + 1):
         time = tick / SAMPLES_PER_SECOND
         marks = bisect.bisect(watched.marks, time, key=lambda mark: mark[0])
         frames = bisect.bisect(watched.frames, time, key=lambda frame: frame.time)

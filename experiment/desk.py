@@ -35,7 +35,7 @@ class Desk:
         match word.lower(), text.strip(), self.trial:
             case "pause", "", _:
                 self.paused = True
-                self.say("Pausing after this screen. Type resume to go on.")
+                self.say("Pausing after this screen or procedure. Type resume to go on.")
             case "resume", "", _:
                 self.paused = False
                 self.say("Going on. Click the study's window to give it the keyboard again.")

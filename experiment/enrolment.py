@@ -14,6 +14,7 @@ from protocols.results import (
     changes,
     check_subject,
     differences,
+    journal_name,
     journal_path,
     read_journals,
     study_folder,
@@ -81,19 +82,16 @@ class Enrolment:
             journal = JournalFile(self._visits[-1].path)
             journal.append(Resumed(station=draft.station, software=draft.software))
         elif self._visits:
+            assert self._visits[-1].path
             last = self._visits[-1].header
             carried = {"slot": last.slot, "eye_separation": self.eye_separation}
-            journal = self._begin(draft.model_copy(update=carried | {"visit": last.visit + 1}))
+            header = draft.model_copy(update=carried | {"visit": last.visit + 1})
+            journal = _begin(self._visits[-1].path.with_name(journal_name(header.visit)), header)
         else:
             with _lock(self._folder, "slots"):
-                journal = self._begin(draft.model_copy(update={"slot": self._free_slot(draft)}))
+                header = draft.model_copy(update={"slot": self._free_slot(draft)})
+                journal = _begin(journal_path(self._folder, header.subject, 1), header)
         return journal, journal if journal.header.visit == 1 else self._visits[0]
-
-    def _begin(self, header: Header) -> JournalFile:
-        path = journal_path(self._folder, header.subject, header.visit)
-        if path.exists():
-            raise StudyError(f"{path} holds another subject's or visit's journal; move it away")
-        return JournalFile.create(path, header)
 
     def _free_slot(self, draft: Header) -> int:
         taken = (j.header.slot for j in read_journals(self._folder) if j.outcome not in EXCUSED)
@@ -117,6 +115,12 @@ class Enrolment:
             raise StudyError(f"subject {subject} {EXCUSED[last.outcome]}; that record stands")
         if last.outcome and last.header.visit >= last.header.protocol.design.visits:
             raise StudyError(f"subject {subject} has finished; choose another ID")
+        assumed = draft.protocol.calibration.eye_separation_mm / 1000
+        if draft.eye_separation not in (assumed, self.eye_separation):
+            raise StudyError(
+                f"subject {subject} began with an eye separation of {self.eye_separation * 1000:g} "
+                "mm, which their limits depend on; leave out --eye-separation-mm"
+            )
         moved = list(changes(_geometry(last.header.station), _geometry(draft.station)))
         if moved and draft.kind == "real":
             raise StudyError(
@@ -138,6 +142,12 @@ class Enrolment:
             remedy = "pilot under another ID" if draft.kind == "pilot" else "give it another name"
             raise StudyError(f"{changed}. Undo the change, or {remedy}")
         self.notices.append(f"Note that {changed}. The report keeps these pilots apart.")
+
+
+def _begin(path: Path, header: Header) -> JournalFile:
+    if path.exists():
+        raise StudyError(f"{path} holds another subject's or visit's journal; move it away")
+    return JournalFile.create(path, header)
 
 
 def _visits_of(subject: str, journals: list[Journal]) -> list[Journal]:

@@ -8,6 +8,7 @@ from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
 from protocols.errors import StudyError
+from protocols.records import Header
 from stimuli.display.refresh import STABLE_DEVIATION, Sync
 
 if TYPE_CHECKING:
@@ -43,6 +44,15 @@ def sync_fault(sync: Sync) -> str | None:
             "other programs, and turn off power saving and variable refresh"
         )
     return None
+
+
+def check_eye_order(run: Header) -> None:
+    unchecked = run.station.display.order_by_chance and not run.protocol.screening.eye_order
+    if unchecked and run.kind == "real":
+        raise StudyError(
+            "with blue_line = false, only the eye-order check keeps the eyes from being swapped "
+            "half of the time; remove screening.eye_order = false from the protocol"
+        )
 
 
 def check_station(window: "Window") -> None:

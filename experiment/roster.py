@@ -77,7 +77,9 @@ def find_subject(results: Path, study: str, subject: str, kind: Kind | None) -> 
         raise StudyError(f"{results / study} holds no subject {subject}")
     if len(found) > 1:
         places = " and ".join(str(path) for _, path in found)
-        raise StudyError(f"subject {subject} is in {places}; say which with --kind")
+        one_kind = len({each for each, _ in found}) == 1
+        remedy = "rename the folder that is to stay" if one_kind else "say which with --kind"
+        raise StudyError(f"subject {subject} is in {places}; {remedy}")
     return found[0]
 
 

@@ -28,7 +28,7 @@ def check_eyes(sitting: Sitting) -> None:
         sitting.journal.append(EyeCheck(verdict=verdict))
         if verdict == "correct":
             return
-        if verdict == "swapped" and sitting.swap_eyes and not attempt:
+        if verdict == "swapped" and sitting.swap_eyes:
             sitting.swap_eyes()
     raise Interrupted("display-fault", SWAPPED if verdict == "swapped" else UNCLEAR)
 

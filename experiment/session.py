@@ -11,7 +11,7 @@ import numpy as np
 from experiment.desk import HELP, Desk
 from experiment.enrolment import Enrolment, locked
 from experiment.observer import Observer
-from experiment.preflight import check_speed, check_station
+from experiment.preflight import check_eye_order, check_speed, check_station
 from experiment.repertoire import Repertoire
 from experiment.runner import run
 from experiment.sitting import Sitting, usual_limits
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 def hold_session(study: Study, draft: Header, results: Path, desk: Desk) -> Outcome:
     """Begin or resume the draft's subject. A simulated one is scripted, and needs xdotool."""
+    check_eye_order(draft)
     with locked(study_folder(results, study.protocol.name, draft.kind), draft.subject):
         enrolment = Enrolment(results, draft)
         for notice in enrolment.notices:
@@ -94,9 +95,9 @@ def _load(repertoire: Repertoire, window: "Window") -> Repertoire:
 
 
 def _eye_swapper(window: "Window") -> Callable[[], None] | None:
-    """Without the blue line, nothing tells shutter glasses which refresh is the left eye's."""
-    display = window.station.display
-    if display.mode != "frame-sequential" or display.blue_line:
-        return None
-    swapped = display.model_copy(update={"swap_eyes": not display.swap_eyes})
-    return partial(window.set_display, swapped)
+
+    def swap() -> None:
+        display = window.station.display
+        window.set_display(display.model_copy(update={"swap_eyes": not display.swap_eyes}))
+
+    return swap if window.station.display.order_by_chance else None

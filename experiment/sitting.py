@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from experiment.participant import Participant
 from protocols.geometry import Limits, Viewing
@@ -36,9 +37,9 @@ class Sitting:
     def words(self) -> Wording:
         return self.protocol.wording
 
-    @property
+    @cached_property
     def viewing(self) -> Viewing:
-        return self.journal.header.viewing
+        return self.journal.station.viewing(self.journal.header.eye_separation)
 
     @property
     def limits(self) -> Limits:

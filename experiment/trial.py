@@ -1,18 +1,19 @@
 """One trial, part by part: showing stimuli, asking about them and storing both."""
 
-from collections.abc import Iterator
-from typing import Any, Literal
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, TypeVar
 
 from experiment.delivered import delivered, samples
 from experiment.participant import Interrupted, Judgement, Page, Row, Showing, Watched
 from experiment.sitting import Sitting
 from protocols.frames import write_frames
-from protocols.records import Choices, Presentation, Track, Vote, Votes
+from protocols.records import Choices, OfTrial, Presentation, Track, Vote, Votes
 from protocols.steps import Compare, Follow, Member, Part, Rate, Show, Switch, Trial
 
 ASKING = (Follow, Rate, Compare)
 """The parts that leave one answer record each."""
 ANSWERS = (Track, Votes, Choices)
+Stored = TypeVar("Stored", bound=OfTrial)
 
 
 class TrialRun:
@@ -20,21 +21,26 @@ class TrialRun:
         self._sitting, self._trial = sitting, trial
         self._limits = sitting.limits
         self._ratings = {rating.criterion: rating for rating in sitting.protocol.ratings}
-        self._uncomfortable: set[Member] = set()
-        """Members that the participant stopped. They are rated, but not shown again."""
         self._own: dict[str, Any] = {
             "trial": trial.number,
             "practice": trial.practice,
             "content": trial.content,
         }
 
+    def _stored(self, kind: type[Stored]) -> list[Stored]:
+        own = (self._trial.number, self._trial.practice)
+        return [
+            each for each in self._sitting.journal.of(kind) if (each.trial, each.practice) == own
+        ]
+
+    def _bearable(self, members: Iterable[Member]) -> list[Member]:
+        """One that the participant stopped is rated, but not shown again, even after a resume."""
+        stopped = {p.condition for p in self._stored(Presentation) if p.stopped == "discomfort"}
+        return [member for member in members if member.condition not in stopped]
+
     def parts(self) -> Iterator[Part]:
         """Every showing, and the pages that the journal has no answer to."""
-        answered = sum(
-            (record.trial, record.practice) == (self._trial.number, self._trial.practice)
-            for kind in ANSWERS
-            for record in self._sitting.journal.of(kind)
-        )
+        answered = sum(len(self._stored(kind)) for kind in ANSWERS)
         for part in self._trial.parts:
             if isinstance(part, ASKING) and answered:
                 answered -= 1
@@ -45,21 +51,21 @@ class TrialRun:
         protocol, words = self._sitting.protocol, self._sitting.words
         free = protocol.contents[self._trial.content].navigation == "free"
         pointing = protocol.attention == "pointer"
-        hints = {
-            words.walk_by_keys_hint if pointing else words.walk_hint: free,
-            words.point_hint: pointing,
-            words.switch_hint: isinstance(self._trial.parts[0], Switch),
-            words.track_hint: isinstance(self._trial.parts[0], Follow),
-            words.stop_hint: True,
-        }
-        text = "\n\n".join(hint for hint, applies in hints.items() if applies)
+        hints = [
+            (words.walk_by_keys_hint if pointing else words.walk_hint, free),
+            (words.point_hint, pointing),
+            (words.switch_hint, isinstance(self._trial.parts[0], Switch)),
+            (words.track_hint, isinstance(self._trial.parts[0], Follow)),
+            (words.stop_hint, True),
+        ]
+        text = "\n\n".join(hint for hint, applies in hints if hint and applies)
         self._sitting.participant.read(
             words.practice if self._trial.practice else words.ready, text
         )
 
     def take(self, part: Part) -> None:
         match part:
-            case Show(member, number) if member not in self._uncomfortable:
+            case Show(member, number) if self._bearable([member]):
                 showing = Showing(self._trial.content, member, self._limits)
                 self._reassure(self._present(showing, number))
             case Switch():
@@ -73,33 +79,35 @@ class TrialRun:
 
     def _switch(self, part: Switch) -> None:
         seen: list[Member] = []
-        member = part.members[0]
-        while True:
+        turns = self._bearable(part.members)
+        while turns:
+            member, *others = turns
             seen.append(member)
-            others = [m for m in part.members if m != member and m not in self._uncomfortable]
             exits: tuple[Literal["switch", "done"], ...] = ("switch",) if others else ()
-            if set(seen) == set(part.members):
+            if set(others) <= set(seen):
                 exits += ("done",)
             showing = Showing(self._trial.content, member, self._limits, exits=exits)
             watched = self._present(showing, seen.count(member))
             self._reassure(watched)
-            if watched.ending == "done" or (watched.ending == "discomfort" and not others):
+            if watched.ending == "done":
                 return
             if watched.ending != "time":
-                member = others[0]
+                turns = self._bearable([*others, member])
 
     def _follow(self, part: Follow) -> None:
-        watched = Watched()
-        if part.member not in self._uncomfortable:
+        watched, seconds = Watched(), 0.0
+        if self._bearable([part.member]):
             slider = self._ratings[part.criterion]
             showing = Showing(self._trial.content, part.member, self._limits, slider)
             watched = self._present(showing, self._trial.parts.index(part) + 1)
+            whole = self._sitting.protocol.timing.presentation
+            seconds = whole if watched.ending == "time" else min(watched.seconds, whole)
         self._sitting.journal.append(
             Track(
                 **self._own,
                 condition=part.member.condition,
                 criterion=part.criterion,
-                samples=samples(watched),
+                samples=samples(watched, seconds),
             )
         )
         self._reassure(watched)
@@ -112,11 +120,10 @@ class TrialRun:
             frame_log = f"frames/{journal.path.stem}_{len(journal.records) + 1:04d}.csv"
             write_frames(journal.path.parent / frame_log, watched.frames)
         dropped = sum(frame.dropped for frame in watched.frames)
-        refreshes = watched.seconds * journal.header.station.refresh_hz
+        refreshes = watched.seconds * journal.station.refresh_hz
         stopped: Literal["discomfort", "interrupted"] | None = None
         if watched.ending == "discomfort":
             stopped = "discomfort"
-            self._uncomfortable.add(showing.member)
         elif watched.ending in ("escape", "window-closed"):
             stopped = "interrupted"
         journal.append(

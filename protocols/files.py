@@ -10,6 +10,13 @@ from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, fie
 from protocols.errors import StudyError
 
 MAX_TOML_BYTES = 2_000_000
+IN_TOML = {
+    "tuple_type": "should be a list, in square brackets",
+    "list_type": "should be a list, in square brackets",
+    "dict_type": "should be a table",
+    "model_type": "should be a table",
+}
+"""For the faults that pydantic words in Python's terms."""
 
 
 class Settings(BaseModel):
@@ -53,15 +60,21 @@ def validate(model: type[Model], data: dict[str, Any], origin: object) -> Model:
         # A mistyped key also shows as a missing one, and the mistyping is the cause.
         first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         message = first["msg"].removeprefix("Value error, ")
+        message = IN_TOML.get(first["type"], message)
         if first["type"] == "extra_forbidden":
             message = _unknown_key(model, first["loc"])
         elif first["type"] == "missing":
             message = "this key is required"
         elif not isinstance(first["input"], dict | list):
-            message += f" (given: {first['input']!r})"
+            message += f" (given: {brief(first['input'])})"
         key = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in first["loc"])
         where = f"{origin}: {key.lstrip('.')}" if key else origin
         raise StudyError(f"{where}: {message}") from error
+
+
+def brief(value: object) -> str:
+    text = "unset" if value is None else repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."
 
 
 def load_toml(model: type[Model], path: Path) -> Model:

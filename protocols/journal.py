@@ -16,7 +16,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from protocols.durable import write_whole
 from protocols.errors import StudyError
-from protocols.records import FORMAT, End, Entry, Header, Outcome, Record, Wanted, standing
+from protocols.records import FORMAT, End, Entry, Header, Outcome, Record, Resumed, Wanted, standing
+from protocols.station import Station
 
 _RECORD: TypeAdapter[Record] = TypeAdapter(Record)
 _LINE = re.compile(rb'(\{.*),"check":"([0-9a-f]{8})"\}\r?')
@@ -40,6 +41,11 @@ class Journal:
     def of(self, wanted: type[Wanted]) -> list[Wanted]:
         """The records of one type that count."""
         return standing(self.records, wanted)
+
+    @property
+    def station(self) -> Station:
+        """As it was in the latest sitting."""
+        return next((each.station for each in reversed(self.of(Resumed))), self.header.station)
 
     @property
     def outcome(self) -> Outcome | None:

@@ -10,15 +10,17 @@ from pydantic import Field
 from protocols.condition import Condition
 from protocols.errors import StudyError
 from protocols.files import Settings, read_toml, validate
+from protocols.idle import idle_key
 from protocols.protocol import MAX_CONDITIONS, Protocol
 
 BUILT_IN = Path(__file__).parent / "builtin"
+Level = str | int | float
 
 
 class Shorthands(Settings):
     every_condition: dict[str, Any] = Field(default_factory=dict)
     """Keys that every condition has, unless it says otherwise."""
-    factors: dict[str, list[str | float]] = Field(default_factory=dict)
+    factors: dict[str, list[Level]] = Field(default_factory=dict)
     """Keys of a condition, each with several values. Every combination is a condition."""
 
 
@@ -59,10 +61,13 @@ def load_protocol(path: Path) -> Protocol:
             name: shorthands.every_condition | keys if isinstance(keys, dict) else keys
             for name, keys in (crossed | conditions).items()
         }
-    return validate(Protocol, data, path)
+    protocol = validate(Protocol, data, path)
+    if fault := idle_key(protocol):
+        raise StudyError(f"{path}: {fault}")
+    return protocol
 
 
-def _cross(factors: dict[str, list[str | float]], path: Path) -> dict[str, dict[str, Any]]:
+def _cross(factors: dict[str, list[Level]], path: Path) -> dict[str, dict[str, Any]]:
     """A condition for each combination of levels, named by joining them."""
     if not factors:
         return {}

@@ -72,6 +72,10 @@ class Protocol(Settings):
         return self.timing.showings or (2 if self.method == "dscqs" else 1)
 
     @property
+    def rest_every(self) -> int:
+        return self.timing.rest_every or len(self.items)
+
+    @property
     def items(self) -> list[tuple[str, ...]]:
         """What is judged of each content: single conditions, or pairs as (test, reference)."""
         reference = self.design.reference

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from pydantic import Field
 
 from protocols.files import Settings
-from protocols.scales import Name
+from protocols.scales import Label, Name, QuestionText
 
 
 class Question(Settings):
     name: Name
     """Its column in reports."""
-    question: str
-    choices: tuple[str, ...] = Field((), max_length=9)
+    question: QuestionText
+    choices: tuple[Label, ...] = Field((), max_length=9)
     """Without choices the answer is typed, and may be left empty."""
 
 

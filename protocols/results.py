@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from protocols.errors import StudyError
-from protocols.files import read_toml, validate
+from protocols.files import brief, read_toml, validate
 from protocols.journal import Journal, read_journal
 from protocols.names import Kind
 from protocols.records import Header, Plain
@@ -33,9 +33,13 @@ def study_folder(results: Path, study: str, kind: Kind) -> Path:
     return results / study / kind
 
 
+def journal_name(visit: int) -> str:
+    return f"visit-{visit}.jsonl"
+
+
 def journal_path(folder: Path, subject: str, visit: int) -> Path:
     check_subject(subject)
-    return folder / f"sub-{subject}" / f"visit-{visit}.jsonl"
+    return folder / f"sub-{subject}" / journal_name(visit)
 
 
 def journal_paths(folder: Path) -> list[Path]:
@@ -75,9 +79,4 @@ def changes(old: Any, new: Any, key: str = "") -> Iterator[str]:
         for name in old | new:
             yield from changes(old.get(name), new.get(name), f"{key}.{name}".lstrip("."))
     elif old != new:
-        yield f"{key} was {_brief(old)} and is now {_brief(new)}"
-
-
-def _brief(value: Any) -> str:
-    text = "unset" if value is None else repr(value)
-    return text if len(text) <= 60 else text[:57] + "..."
+        yield f"{key} was {brief(old)} and is now {brief(new)}"

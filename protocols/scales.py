@@ -7,8 +7,11 @@ from pydantic import Field, StringConstraints, model_validator
 from protocols.files import Settings
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=80)]
-PageText = Annotated[str, StringConstraints(max_length=1800)]
-"""As much as one screen holds at a readable size."""
+PAGE_LENGTH = 1800
+"""As much as one screen holds at a readable size. Text shrinks to fit, so it needs such limits."""
+PageText = Annotated[str, StringConstraints(max_length=PAGE_LENGTH)]
+QuestionText = Annotated[str, StringConstraints(max_length=300)]
+Label = Annotated[str, StringConstraints(max_length=80)]
 
 CONTINUOUS_TOP = 100.0
 """Continuous marks run from 0 to this, in equal labelled bands. Likert scores count from 1."""
@@ -47,8 +50,8 @@ def _complete(given: Any, known: dict[str, dict[str, Any]]) -> Any:
 class Rating(Settings):
     criterion: Name
     """Its name in reports. quality, depth and comfort come with their wording."""
-    question: str = ""
-    labels: tuple[str, ...] = Field(QUALITY_LABELS, min_length=2, max_length=9)
+    question: QuestionText = ""
+    labels: tuple[Label, ...] = Field(QUALITY_LABELS, min_length=2, max_length=9)
     """From the worst to the best."""
 
     @model_validator(mode="before")
@@ -60,7 +63,7 @@ class Rating(Settings):
 class Preference(Settings):
     criterion: Name
     """Its name in reports. quality, depth, comfort and overall come with their wording."""
-    question: str = ""
+    question: QuestionText = ""
 
     @model_validator(mode="before")
     @classmethod

@@ -69,9 +69,8 @@ def schedule(protocol: Protocol, slot: int, visit: int = 1) -> list[Step]:
     if practice := _practice(protocol, slot, visit):
         steps.append(Message("practice", words.practice, words.practice_instructions))
         steps += [*practice, Message("main", words.main, words.main_instructions)]
-    rest_every = protocol.timing.rest_every or len(protocol.items)
     for done, trial in enumerate(trials(protocol, slot, visit)):
-        if protocol.timing.rest and done and done % rest_every == 0:
+        if protocol.timing.rest and done and done % protocol.rest_every == 0:
             steps.append(Rest(f"rest-{trial.number}", protocol.timing.rest))
         steps.append(trial)
     if participant.ssq:

@@ -67,6 +67,11 @@ class Display(Settings):
     def cancels(self) -> bool:
         return self.cancel_crosstalk and any(self.crosstalk)
 
+    @property
+    def order_by_chance(self) -> bool:
+        """Without the blue line, nothing tells shutter glasses which refresh is the left eye's."""
+        return self.mode == "frame-sequential" and not self.blue_line
+
     def eye_size(self, window_px: tuple[int, int]) -> tuple[int, int]:
         """The size at which each eye's image is drawn. An odd last row or column stays black."""
         width, height = window_px

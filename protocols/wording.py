@@ -1,15 +1,17 @@
 """Every word that a participant reads, so that a protocol can be in any language."""
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from protocols.files import Settings
 from protocols.questionnaires import SYMPTOMS
-from protocols.scales import PageText
+from protocols.scales import PAGE_LENGTH
 
 
 class Wording(Settings):
+    model_config = ConfigDict(str_max_length=PAGE_LENGTH)
+
     welcome: str = "Welcome"
-    instructions: tuple[PageText, ...] = (
+    instructions: tuple[str, ...] = (
         "You will see pictures in 3D and say what you think of them. There are no right or wrong "
         "answers.\n\nIf a picture is ever uncomfortable, press the space bar and it stops at once.",
     )
@@ -49,7 +51,8 @@ class Wording(Settings):
         "so it ends here.\n\nMany people see them differently, and this was not a medical test."
     )
     threshold_instructions: str = (
-        "Now the square will become harder to see. Say where it is, and guess when you cannot tell."
+        "A square patch stands out in depth from a field of dots: at the top, bottom, left or "
+        "right. It will become hard to see.\n\nSay where it is, and guess when you cannot tell."
     )
     calibration: str = "Your comfortable depth"
     calibration_instructions: str = (

@@ -10,8 +10,9 @@ from experiment.participant import Adjusting, Page, Patch, Shapes, Showing, Watc
 from experiment.repertoire import Repertoire
 from experiment.screens.canvas import FAINT, GROUND, PANEL, Box, Canvas
 from experiment.screens.forms import TITLE, Choices, Form, Notice, Pointing, Rows, Typing
+from experiment.screens.inbox import Inbox
 from experiment.screens.marks import Marks
-from experiment.screens.presenter import Presenter, take_events
+from experiment.screens.presenter import Presenter
 from experiment.screens.target import Target
 from experiment.study import Study
 from experiment.window import Click, Key, Text, Window
@@ -31,7 +32,10 @@ class Person:
     def __init__(self, window: Window, study: Study, repertoire: Repertoire) -> None:
         self._window, self._words = window, study.protocol.wording
         self._canvas = Canvas(window, study.protocol.font)
-        self._presenter = Presenter(window, self._canvas, study, repertoire, self._announce)
+        self._inbox = Inbox(window)
+        self._presenter = Presenter(
+            window, self._canvas, self._inbox, study, repertoire, self._announce
+        )
         self._screens = itertools.count(1)
         self._pointer, self._pointer_until = window.pointer, 0.0
         with window.gl():
@@ -55,11 +59,11 @@ class Person:
                     canvas.text(title, TITLE, 36)
                     canvas.text(text, Box(0, 70 if clock else 0, 960, 240), 27)
                     canvas.text(clock, Box(0, -90, 600, 120), 72, FAINT)
-            window.flip()
+            window.keep_showing()
             if drawn is None:
                 self._announce("wait")
             drawn = clock
-            take_events(window)
+            self._inbox.discard()
         return window.now() - began
 
     def fill(self, page: Page) -> list[int]:
@@ -94,12 +98,12 @@ class Person:
         began = last = self._flip(dots)
         while last < began + SETTLE:
             last = self._flip(dots)
-        take_events(window)
+        self._inbox.discard()
         about = "eyes" if isinstance(picture, Shapes) else "dots" if dots else ""
         self._announce(f"{form.name} {about}".strip())
         drawn = 0
         while True:
-            for event in take_events(window):
+            for event in self._inbox.take():
                 match event:
                     case Key(name):
                         form.key(name)
@@ -123,7 +127,8 @@ class Person:
         window = self._window
         if window.pointer != self._pointer or window.button_down:
             self._pointer, self._pointer_until = window.pointer, window.now() + POINTER_STAYS
-        return window.flip(dots=dots, pointer=window.now() < self._pointer_until).time
+        window.keep_showing(dots=dots, pointer=window.now() < self._pointer_until)
+        return window.now()
 
     def _draw(self, form: Form, picture: Shapes | Patch | None, renewals: int) -> None:
         window, canvas = self._window, self._canvas

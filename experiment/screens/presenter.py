@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 from experiment.participant import Ending, Interrupted, Showing, Watched
 from experiment.repertoire import Repertoire, as_delivered, frame_of
 from experiment.screens.canvas import GROUND, Box, Canvas
+from experiment.screens.inbox import Inbox
 from experiment.screens.marks import Slider
 from experiment.steering import steering
 from experiment.study import Study
-from experiment.window import Click, Closed, Event, Key, Window
+from experiment.window import Click, Key, Window
 from stimuli.stimulus import Moment, Stimulus
 
 GREY = 0.18
@@ -21,24 +22,17 @@ WHEN_SWITCHING = 1.5
 KEYS: dict[str, Ending] = {"space": "discomfort", "tab": "switch", "return": "done"}
 
 
-def take_events(window: Window) -> list[Event]:
-    """The window's events. Raises Interrupted if one of them stops the run."""
-    events = window.events()
-    if Key("escape") in events or Closed() in events:
-        raise Interrupted("window-closed" if Closed() in events else "escape")
-    return events
-
-
 class Presenter:
     def __init__(
         self,
         window: Window,
         canvas: Canvas,
+        inbox: Inbox,
         study: Study,
         repertoire: Repertoire,
         announce: Callable[[str], None],
     ) -> None:
-        self._window, self._canvas, self._announce = window, canvas, announce
+        self._window, self._canvas, self._inbox, self._announce = window, canvas, inbox, announce
         self._study, self._protocol, self._repertoire = study, study.protocol, repertoire
         self.grey_since: float | None = None
         """When the last stimulus ended, unless another screen has been shown since."""
@@ -55,8 +49,8 @@ class Presenter:
         gc.collect()
         self._draw_grey(showing, slider)
         while window.flip().time < began + grey:
-            take_events(window)
-        take_events(window)
+            self._inbox.discard()
+        self._inbox.discard()
 
         watched, moments = Watched(quality=stimulus.setup.content.quality), list[Moment]()
         with _no_garbage_collection():
@@ -109,9 +103,12 @@ class Presenter:
         pointing = protocol.attention == "pointer"
         looking = free and not pointing
         moment, first, time = Moment(0.0, stimulus.path_pose(0.0)), None, 0.0
+        period = 1 / window.station.stereo_hz
+        # Half a frame short, so that the clock's jitter does not decide the number of frames.
+        end = max(protocol.timing.presentation - period / 2, period / 2)
         with window.mouse_look() if looking else contextlib.nullcontext():
             self._announce("stimulus")
-            while time < protocol.timing.presentation and watched.ending == "time":
+            while time < end and watched.ending == "time":
                 seconds = time - moment.time
                 if free:
                     turn = window.mouse_delta() if looking else (0.0, 0.0)
@@ -133,7 +130,7 @@ class Presenter:
                 watched.ending = self._respond(showing, slider, seconds)
                 if slider and slider.value is not None:
                     watched.marks.append((flip.time - first, slider.value))
-                time = flip.time - first + 1 / window.station.stereo_hz
+                time = flip.time - first + period
         assert first is not None
         return first
 
@@ -146,7 +143,7 @@ class Presenter:
 
     def _respond(self, showing: Showing, slider: Slider | None, seconds: float) -> Ending:
         try:
-            events = take_events(self._window)
+            events = self._inbox.take()
         except Interrupted as interruption:
             return "escape" if interruption.reason == "escape" else "window-closed"
         keys = [event.name for event in events if isinstance(event, Key)]

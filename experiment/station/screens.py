@@ -227,7 +227,7 @@ class Screens:
 
     def _event(self) -> Event:
         while not self._waiting:
-            self._window.flip(dots=True)
+            self._window.keep_showing(dots=True)
             self._waiting = self._window.events()
         event = self._waiting.pop(0)
         if event in (Key("escape"), Closed()):

@@ -1,5 +1,6 @@
 """The keyboard and the mouse, as a list of events and a little state."""
 
+import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -70,7 +71,8 @@ class Input:
         self._looking = False
         self.held: set[str] = set()
         self.button_down = False
-        native.mark_repeats(handle)
+        self._utf16 = codecs.getincrementaldecoder("utf-16-le")("replace")
+        native.set_up_keys(handle)
         handle.push_handlers(self)
 
     @property
@@ -120,7 +122,9 @@ class Input:
         return True
 
     def on_text(self, text: str) -> bool:
-        if text != "\r":
+        """Windows sends an emoji or a rare Chinese character in two halves, which are no text."""
+        text = self._utf16.decode(text.encode("utf-16-le", "surrogatepass"))
+        if text not in ("", "\r"):
             self._events.append(Text(text))
         return True
 

@@ -17,8 +17,8 @@ if sys.platform == "win32":
         desktop = user32.GetSystemMetrics(virtual_width), user32.GetSystemMetrics(virtual_height)
         return (rect.right, rect.bottom), desktop
 
-    def mark_repeats(handle: Any) -> None:
-        """Windows marks repeated keys already, and pyglet drops them."""
+    def set_up_keys(handle: Any) -> None:
+        """Windows marks repeated keys and composes accents already."""
 
     def forget_keys(handle: Any) -> None:
         """pyglet keeps no list of held keys on Windows."""
@@ -36,14 +36,16 @@ else:
 
         return size(handle._window), size(xlib.XRootWindow(handle._x_display, handle._x_screen_id))
 
-    def mark_repeats(handle: Any) -> None:
-        """Stop X11 from sending a release before each repeat of a held key.
-
-        pyglet asks for this on its first connection only, and PsychoPy opens a second.
-        """
+    def set_up_keys(handle: Any) -> None:
+        """Tell a held key's repeats from presses, and let a dead key put its accent on a letter."""
+        from pyglet.libs.x11 import xlib
         from pyglet.window.xlib import XkbSetDetectableAutoRepeat
 
+        # pyglet asks for this on its first connection only, and PsychoPy opens a second.
         XkbSetDetectableAutoRepeat(handle._x_display, 1, ctypes.byref(ctypes.c_int()))
+        # pyglet composes the keys of its outer window, but they arrive at the inner one.
+        inner = ctypes.c_ulong(handle._view)
+        xlib.XSetICValues(handle._x_ic, b"focusWindow", inner, None)
 
     def forget_keys(handle: Any) -> None:
         """A key released in another window would have its next press taken for a repeat."""

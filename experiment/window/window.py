@@ -18,6 +18,9 @@ from stimuli.display import Compositor
 from stimuli.display.refresh import Flip, Refreshes, measure_sync
 from stimuli.gl import Eyes, Size
 
+STILL = 0.5
+"""Seconds for which an unchanged picture may stand without being drawn again."""
+
 
 class Window:
     """A stereo window, open until the end of its `with` block.
@@ -38,6 +41,9 @@ class Window:
             station = station.model_copy(update={"screen": 0})
         self.psychopy = open_window(station, fullscreen=self._fullscreen)
         self._handle = self.psychopy.winHandle
+        self._showing: tuple[object, ...] | None = None
+        """How the eye images were last shown, unless they have been drawn on since."""
+        self._shown_at = 0.0
         try:
             self._set_up(station)
         except BaseException:
@@ -118,6 +124,7 @@ class Window:
         Coordinates are the eye image's pixels from its centre, y up. Colours are linear light.
         """
         self._flat &= eye is None
+        self._showing = None
         target = self._both if eye is None else (self.eyes.left, self.eyes.right)[eye]
         with state.for_psychopy(target.glo, self.size):
             yield
@@ -151,10 +158,24 @@ class Window:
             self.psychopy.flip(clearBuffer=False)
             self.psychopy.viewport = (0, 0, *self.size)  # PsychoPy's stimuli scale by this.
 
-        if mode != "frame-sequential":
-            return self._refreshes.show(present)
-        self.ctx.finish()  # Only once the scene is drawn is it known which refresh comes next.
-        return self._refreshes.show(present, 2)
+        in_turn = mode == "frame-sequential"
+        if in_turn:
+            self.ctx.finish()  # Only once the scene is drawn is it known which refresh comes next.
+        flip = self._refreshes.show(present, 2 if in_turn else 1)
+        self._showing, self._shown_at = None if in_turn else (dots, tip, origin), flip.time
+        return flip
+
+    def keep_showing(self, *, dots: bool = False, pointer: bool = False) -> None:
+        """Let a frame's time pass on a screen whose timing does not matter.
+
+        With no refresh to keep count of, an unchanged picture is not composed again, which would
+        keep a software renderer busy.
+        """
+        same = self._showing == (dots, self.pointer if pointer else None, self._origin())
+        if same and not self.sync.locked and self.now() < self._shown_at + STILL:
+            time.sleep(1 / self.station.refresh_hz)
+        else:
+            self.flip(dots=dots, pointer=pointer)
 
     def set_display(self, display: Display) -> None:
         """Change the eye order, the gamma or another setting within the same mode."""
@@ -171,6 +192,7 @@ class Window:
 
     @contextmanager
     def _moderngl(self) -> Iterator[None]:
+        self._showing = None
         with state.for_moderngl():
             self.ctx.enable_only(moderngl.NOTHING)
             self.ctx.screen.scissor = (0, 0, *self.station.size_px)

@@ -23,6 +23,8 @@ def experiment(tmp_path):
 def test_a_rehearsal_walks_the_path_and_is_never_replaced_unasked(experiment, tmp_path):
     assert experiment("new", "mine", "--like", "dadc").returncode == 0
     assert "exists already" in experiment("new", "mine").stderr
+    text = (tmp_path / "mine.toml").read_text().replace("outdoor = ", "# ").replace("rest =", "# ")
+    (tmp_path / "mine.toml").write_text(text.replace('"free" }', '"free", figures = 3 }'))
     done = experiment("simulate", "mine", "--subjects", "2", "--effect", "drc=-1")
     assert "inputs, not findings: drc -1." in done.stdout
     first, second = read_journals(tmp_path / "results")

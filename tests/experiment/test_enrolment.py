@@ -81,6 +81,21 @@ def test_later_visits_keep_the_slot_and_the_calibration(tmp_path):
         attend(tmp_path, draft(study))
 
 
+def test_a_later_visit_joins_a_first_that_was_copied_from_another_station(tmp_path):
+    study = protocol(design={"visits": 2, "practice": 0})
+    own = attend(tmp_path, draft(study)).path.parent
+    (own.parent / "lab-2").mkdir()
+    moved = own.rename(own.parent / "lab-2" / own.name)
+    assert attend(tmp_path, draft(study)).path == moved / "visit-2.jsonl"
+
+
+def test_another_eye_separation_is_not_ignored_on_resuming(tmp_path):
+    begin(tmp_path, draft().model_copy(update={"eye_separation": 0.06}))
+    assert Enrolment(tmp_path, draft()).eye_separation == 0.06
+    with pytest.raises(StudyError, match="began with an eye separation of 60 mm"):
+        Enrolment(tmp_path, draft().model_copy(update={"eye_separation": 0.062}))
+
+
 def test_an_edited_protocol_is_explained_before_the_next_subject(tmp_path):
     edited = protocol(timing={"presentation": 8})
     explanation = r"since subject s1 began: timing\.presentation was 10\.0 and is now 8\.0"

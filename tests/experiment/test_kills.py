@@ -31,7 +31,7 @@ class Witness(Observer):
         self.given = None
 
     def fill(self, page):
-        time.sleep(0.002)
+        os.write(self.screens, b".")
         answers = super().fill(page)
         if about := page.rows[0].about:
             self.given = f"{about.content} {about.members[0].condition} {answers[0]}".encode()
@@ -39,12 +39,12 @@ class Witness(Observer):
         return answers
 
 
-def sitting(results, header, seed, pipe, ready):
+def sitting(results, header, seed, pipe, screens):
     try:
         witness = observer(header, seed, Witness)
-        witness.pipe, witness.threshold_arcsec = pipe, 1.0
+        witness.pipe, witness.screens, witness.threshold_arcsec = pipe, screens, 1.0
         with locked(results, header.subject):
-            os.write(ready, b".")
+            os.write(screens, b".")
             attend(results, header, witness)
     finally:
         os._exit(0)
@@ -61,7 +61,9 @@ def test_two_hundred_kills_lose_and_double_nothing(tmp_path):
                 sitting(results, header, kills, writer, ready)
             os.close(writer), os.close(ready)
             assert os.read(waiting, 1) == b"."
-            time.sleep(rng.expovariate(1 / 0.02))
+            for _ in range(rng.randrange(5)):  # Pages, so that a busy machine gets as far.
+                os.read(waiting, 1)
+            time.sleep(rng.expovariate(1 / 0.001))
             os.kill(child, signal.SIGKILL)
             kills += os.WIFSIGNALED(os.waitpid(child, 0)[1])
             os.close(waiting)

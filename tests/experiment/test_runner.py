@@ -160,7 +160,7 @@ def test_delivered_disparity_and_dropped_frames():
 
 
 def test_an_untouched_slider_is_no_vote():
-    journal = in_memory(protocol("sscqe"))
+    journal = in_memory(protocol("sscqe", timing={"presentation": 2}))
     sit(journal, observer(journal.header, kind=Steady))
     samples = journal.of(r.Track)[0].samples
     assert [(s.time, s.score) for s in samples] == [(0.5, None), (1, 40), (1.5, 40), (2, 40)]
@@ -176,6 +176,58 @@ def test_a_stimulus_stopped_for_discomfort_is_rated_but_not_shown_again():
     shown = Counter((each.condition, each.stopped) for each in journal.of(r.Presentation))
     assert shown == {("c0", None): 2, ("c1", "discomfort"): 1}
     assert {vote.condition for vote in journal.of(r.Votes)[0].votes} == {"c0", "c1"}
+
+
+@pytest.mark.parametrize("variant", ["I", "II"])
+@pytest.mark.parametrize("unbearable", [{"c0"}, {"c1"}, {"c0", "c1"}])
+def test_nor_is_it_shown_again_after_a_resume(variant, unbearable):
+    class Sensitive(Observer):
+        quits = True
+
+        def watch(self, showing):
+            if showing.member.condition in unbearable:
+                return Watched(1.0, "discomfort")
+            return super().watch(showing)
+
+        def fill(self, page):
+            if page.rows[0].about and self.quits:
+                self.quits = False
+                raise Interrupted("escape")
+            return super().fill(page)
+
+    study = protocol(contents=1, conditions=2, design={"practice": 0}, timing={"variant": variant})
+    journal = in_memory(study)
+    sensitive = observer(journal.header, kind=Sensitive)
+    with pytest.raises(Interrupted):
+        sit(journal, sensitive)
+    assert sit(journal, sensitive) == "completed"
+    shown = Counter(each.condition for each in journal.of(r.Presentation))
+    assert {name for name in study.conditions if shown[name] == 1} == unbearable
+
+
+@pytest.mark.parametrize("seconds", [1.999, 2.001, 2.6])
+def test_every_whole_track_has_the_same_samples(seconds):
+    class Timed(Observer):
+        def watch(self, showing):
+            return Watched(seconds)
+
+    journal = in_memory(protocol("sscqe", timing={"presentation": 2}))
+    sit(journal, observer(journal.header, kind=Timed))
+    assert {len(track.samples) for track in journal.of(r.Track)} == {4}
+
+
+def test_a_sitting_goes_by_the_station_that_it_resumed_on():
+    class Dropping(Observer):
+        def watch(self, showing):
+            return Watched(1.0, frames=[Frame(*[0.0] * 8, 5, *[None] * 6, 0.0, 0.01, None)])
+
+    journal = in_memory(protocol(screening={"enabled": False}), kind="pilot")
+    faster = Station(size_px=(1920, 1080), screen_width=1.3, distance=2, refresh_hz=120)
+    journal.append(r.Resumed(station=faster, software={}))
+    sit(journal, observer(journal.header, kind=Dropping))
+    shown = journal.of(r.Presentation)[0]
+    assert not shown.flagged  # 5 of 120 refreshes; of 60 it would be.
+    assert shown.delivered.far_dioptres == pytest.approx(0.013 / 0.065 / 2)
 
 
 class Swapped(Observer):

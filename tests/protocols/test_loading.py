@@ -47,11 +47,19 @@ def load(tmp_path, text, encoding="utf-8"):
         ('name = "../up"\n' + CLEAN, "name: letters, digits"),
         (CLEAN + "[design]\nvisits = 3", r"design\.visits: at most .* \(2\)"),
         (CLEAN + '[factors]\ncamera = ["drc", "drc"]', "factors: a value is listed twice"),
+        (CLEAN + "[timing]\nrest = 60", r"timing\.rest: none would fall within a visit of 2"),
+        (CLEAN + "[timing]\nrest_every = 1", r"timing\.rest_every: there is no rest"),
+        (CLEAN + "[calibration]\nnear = -0.02", "calibration: .* add enabled = false"),
+        (CLEAN + "[screening]\nthreshold_trials = 20", "add threshold = true"),
+        ('comparison = "graded"\n' + CLEAN, "comparison: no preferences"),
+        ('scale = "continuous"\n' + CLEAN.replace('"ss"', '"pc"'), "scale: pc has no ratings"),
+        (CLEAN + '[participant]\nconsent = "Text"', r"participant\.consent: should be a list"),
+        (CLEAN + f'[wording]\nrest = "{"long " * 400}"', r"wording\.rest: .* 1800 .*\.\.\.\)$"),
         (CLEAN + "[timing", "not valid TOML"),
         ("", "method: this key is required"),
         ("#" * 2_000_001, "larger than the limit of 2 MB"),
     ],
-    ids=range(19),
+    ids=range(27),
 )
 def test_a_bad_protocol_gets_one_line(tmp_path, text, expected):
     with pytest.raises(StudyError, match=r"mine\.toml: .*" + expected) as error:

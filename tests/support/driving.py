@@ -1,5 +1,7 @@
 """A participant made of xdotool and screenshots, who takes `experiment run` from outside."""
 
+import contextlib
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 from Xlib.display import Display
+from Xlib.error import BadWindow
 from Xlib.protocol.event import ClientMessage
 
 BIN = Path(sys.executable).parent
@@ -33,10 +36,17 @@ def unpack(picture, mode):
 
 
 class Driver:
-    def __init__(self, xserver, *arguments, mode="anaglyph", cwd=None):
+    def __init__(self, xserver, *arguments, mode="anaglyph", cwd=None, host=None):
         self.xserver, self.mode, self._last = xserver, mode, 0
+        self._server = Display(xserver.display)
+        self._earlier = self._server.screen().root.query_tree().children
+        """A closed window can linger while its interpreter lives."""
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        self.process = xserver.start(BIN / "experiment", "run", *arguments, cwd=cwd, **pipes)
+        self.process = (
+            host.start("run", *arguments)
+            if host
+            else xserver.start(BIN / "experiment", "run", *arguments, cwd=cwd, **pipes)
+        )
 
     def next(self, *, skipping=()):
         """The name of the next screen, or None once the program has ended."""
@@ -44,26 +54,30 @@ class Driver:
         def fresh():
             if self.process.poll() is not None:
                 return ["ended"]
-            try:
-                title = self.xserver.xdotool(
-                    "search", "--name", r"^stereostudy [0-9]", "getwindowname"
-                )
-            except subprocess.CalledProcessError:
-                return None
-            _, number, *name = title.split()
+            _, number, *name = self._window()[1]
             if int(number) > self._last and " ".join(name) not in skipping:
                 self._last = int(number)
                 return name
             return None
 
-        name = " ".join(self.xserver.wait_for(fresh, timeout=300))
+        name = " ".join(self.xserver.wait_for(fresh, timeout=180))
         return None if name == "ended" else name
+
+    def _window(self):
+        """The study's window, and the words of its title."""
+        with contextlib.suppress(BadWindow):
+            for window in self._server.screen().root.query_tree().children:
+                title = window.get_full_text_property(self._server.get_atom("_NET_WM_NAME"))
+                if re.match(r"stereostudy \d", title or "") and window not in self._earlier:
+                    return window, title.split()
+        return None, ["stereostudy", "0"]
 
     def next_form(self):
         return self.next(skipping=("grey", "stimulus", "wait"))
 
     def output(self):
         self.process.wait(60)
+        self._server.close()
         return self.process.stdout.read()
 
     def command(self, line):
@@ -73,11 +87,8 @@ class Driver:
 
     def frame(self):
         """The window's left, top, width and height."""
-        lines = self.xserver.xdotool(
-            "search", "--name", "^stereostudy", "getwindowgeometry", "--shell"
-        )
-        found = dict(line.split("=") for line in lines.split())
-        return [int(found[key]) for key in ("X", "Y", "WIDTH", "HEIGHT")]
+        found = self._window()[0].get_geometry()
+        return found.x, found.y, found.width, found.height
 
     def picture(self):
         left, top, width, height = self.frame()
@@ -92,14 +103,11 @@ class Driver:
 
     def close_window(self):
         """Ask the window to close, as a window manager's button does."""
-        number = int(self.xserver.xdotool("search", "--name", "^stereostudy"))
-        server = Display(self.xserver.display)
-        window = server.create_resource_object("window", number)
+        server, (window, _) = self._server, self._window()
         data = (32, [server.intern_atom("WM_DELETE_WINDOW"), 0, 0, 0, 0])
         kind = server.intern_atom("WM_PROTOCOLS")
         window.send_event(ClientMessage(window=window, client_type=kind, data=data))
         server.sync()
-        server.close()
 
     def shape(self, eye):
         """The key for the circle, square or triangle that one eye sees."""

@@ -1,4 +1,8 @@
+from functools import partial
+
 import pytest
+from driving import Driver
+from hosting import Host
 from studies import CARD
 
 QUICK = {
@@ -9,6 +13,14 @@ QUICK = {
     "screening": "{ enabled = false, eye_order = false }",
     "calibration": "{ enabled = false }",
 }
+
+
+@pytest.fixture(scope="session")
+def drive(start_xserver):
+    """Starts `experiment run` with the given arguments, in an interpreter that is kept warm."""
+    server = start_xserver((640, 360))
+    yield partial(Driver, server, host=Host(server))
+    server.close()
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """One short study in each display mode. The eye check is answered from the screen's pixels."""
 
 import pytest
-from driving import Driver
 
 from protocols.records import EyeCheck, Votes
 from protocols.results import read_journals
@@ -27,12 +26,12 @@ def station(folder, mode, more=""):
 
 
 @pytest.mark.parametrize("mode", MODES)
-def test_the_short_study(xserver, quick, tmp_path, mode):
+def test_the_short_study(drive, quick, tmp_path, mode):
     arguments = quick(
         method='"ss"', conditions="{ one = {} }", screening=EYES, frames="{ min_fps = 1 }"
     )
     pilot = ["--pilot"] * (mode == "frame-sequential")  # Xvfb has no vertical sync.
-    driver = Driver(xserver, *arguments, *station(tmp_path, mode), *pilot, mode=mode)
+    driver = drive(*arguments, *station(tmp_path, mode), *pilot, mode=mode)
     driver.read()
     driver.pass_eye_check()
     driver.read()
@@ -46,9 +45,9 @@ def test_the_short_study(xserver, quick, tmp_path, mode):
     assert journal.of(Votes)[0].votes[0].score == 4
 
 
-def test_swapped_eyes_stop_the_run_and_exclude_no_one(xserver, quick, tmp_path):
+def test_swapped_eyes_stop_the_run_and_exclude_no_one(drive, quick, tmp_path):
     arguments = quick(method='"ss"', screening="{}", frames="{ min_fps = 1 }")
-    driver = Driver(xserver, *arguments, *station(tmp_path, "anaglyph", "swap_eyes = true"))
+    driver = drive(*arguments, *station(tmp_path, "anaglyph", "swap_eyes = true"))
     for _ in range(3):
         driver.read()
         driver.pass_eye_check()
@@ -61,8 +60,13 @@ def test_swapped_eyes_stop_the_run_and_exclude_no_one(xserver, quick, tmp_path):
     )
 
 
-def test_a_study_that_needs_a_faster_display_enrols_no_one(xserver, quick, tmp_path):
+def test_a_study_that_needs_a_faster_display_enrols_no_one(drive, quick, tmp_path):
     arguments = quick(method='"ss"', frames="{ min_fps = 100 }")
-    driver = Driver(xserver, *arguments, *station(tmp_path, "rows"))
+    driver = drive(*arguments, *station(tmp_path, "rows"))
     assert "Error: the protocol needs 100 frames a second" in driver.output()
     assert not read_journals(tmp_path / "results")
+
+
+def test_shutter_glasses_in_an_unchecked_order_are_refused(drive, quick, tmp_path):
+    driver = drive(*quick(method='"ss"'), *station(tmp_path, "frame-sequential", "blue_line=false"))
+    assert "remove screening.eye_order = false" in driver.output()

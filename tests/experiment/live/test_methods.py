@@ -18,19 +18,17 @@ def finish(driver, tmp_path):
     return journal
 
 
-def test_continuous_dscqs_switched_at_will(xserver, quick, tmp_path):
+def test_continuous_dscqs_switched_at_will(drive, quick, tmp_path):
     timing = '{ presentation = 60, grey = 0.1, variant = "I" }'
-    driver = Driver(
-        xserver, *quick(method='"dscqs"', ratings='["quality", "depth"]', timing=timing)
-    )
+    driver = drive(*quick(method='"dscqs"', ratings='["quality", "depth"]', timing=timing))
     driver.read(2)
     for keys in (("Return", "Tab"), ("Tab",), ("Return",)):  # Enter waits until both are seen.
         assert driver.next(skipping=["grey"]) == "stimulus"
-        xserver.key(*keys)
+        driver.xserver.key(*keys)
     assert driver.next_form() == "marks"
-    xserver.key("Return")  # Untouched scales are no vote.
+    driver.xserver.key("Return")  # Untouched scales are no vote.
     driver.click(-153, -45 + 90)
-    xserver.key("Right", "Up", "Up", "Up", "Right", "1", "5", "Return")
+    driver.xserver.key("Right", "Up", "Up", "Up", "Right", "1", "5", "Return")
     journal = finish(driver, tmp_path)
     assert [(p.position, p.showing) for p in journal.of(r.Presentation)] == [
         ("A", 1),
@@ -43,7 +41,7 @@ def test_continuous_dscqs_switched_at_will(xserver, quick, tmp_path):
     )
 
 
-def test_single_stimulus_with_forms_discomfort_and_a_held_key(xserver, quick, tmp_path):
+def test_single_stimulus_with_forms_discomfort_and_a_held_key(drive, quick, tmp_path):
     participant = (
         '{ consent = ["هل توافق؟"], comments = true, demographics = ['
         '{ name = "hand", question = "Hand?", choices = ["Left", "Right"] }] }'
@@ -51,7 +49,7 @@ def test_single_stimulus_with_forms_discomfort_and_a_held_key(xserver, quick, tm
     arguments = quick(
         method='"ss"', participant=participant, timing="{ presentation = 60, grey = 0.1 }"
     )
-    driver = Driver(xserver, *arguments)
+    driver = drive(*arguments)
     driver.read()
     driver.choose(1)
     driver.read()
@@ -59,13 +57,13 @@ def test_single_stimulus_with_forms_discomfort_and_a_held_key(xserver, quick, tm
     for score in (2, 5):
         driver.read()
         assert driver.next(skipping=["grey"]) == "stimulus"
-        xserver.key("space")
+        driver.xserver.key("space")
         driver.read()
         assert driver.next_form() == "choices"
-        xserver.xdotool("key", score, "keydown", "Return", "sleep", 1.2, "keyup", "Return")
+        driver.xserver.xdotool("key", score, "keydown", "Return", "sleep", 1.2, "keyup", "Return")
     assert driver.next_form() == "text"
-    xserver.type('=1+1, "fine"x')
-    xserver.key("BackSpace", "Return")
+    driver.xserver.type('=1+1, "fine"x')
+    driver.xserver.key("BackSpace", "Return")
     journal = finish(driver, tmp_path)
     assert [page.votes[0].score for page in journal.of(r.Votes)] == [2, 5]
     assert [shown.stopped for shown in journal.of(r.Presentation)] == ["discomfort"] * 2
@@ -98,30 +96,30 @@ def test_graded_pair_comparison_with_the_experimenter_at_the_terminal(xserver, q
     assert journal.of(r.Repeat)[0].reason == "a knock at the door"
 
 
-def test_continuous_evaluation(xserver, quick, tmp_path):
-    timing = "{ presentation = 4, grey = 0.1 }"
-    driver = Driver(xserver, *quick(method='"sscqe"', conditions="{ one = {} }", timing=timing))
+def test_continuous_evaluation(drive, quick, tmp_path):
+    timing = "{ presentation = 3.5, grey = 0.1 }"
+    driver = drive(*quick(method='"sscqe"', conditions="{ one = {} }", timing=timing))
     driver.read(2)
     assert driver.next(skipping=["grey"]) == "stimulus"
     time.sleep(1)
     driver.click(275, -300)
     samples = finish(driver, tmp_path).of(r.Track)[0].samples
-    assert [sample.time for sample in samples[:7]] == [0.5, 1, 1.5, 2, 2.5, 3, 3.5]
+    assert [sample.time for sample in samples] == [0.5, 1, 1.5, 2, 2.5, 3, 3.5]
     assert (samples[0].score, samples[-1].score) == (None, pytest.approx(75, abs=0.5))
     assert all(s.d_near == pytest.approx(-0.001 * s.time, abs=0.0005) for s in samples)
 
 
 @pytest.mark.parametrize("attention", ["pointer", "gaze.py:gaze"])
-def test_attention_is_logged_and_escape_keeps_the_frames(xserver, quick, tmp_path, attention):
+def test_attention_is_logged_and_escape_keeps_the_frames(drive, quick, tmp_path, attention):
     (tmp_path / "gaze.py").write_text("def gaze():\n    return 0.25, -0.125\n")
     timing = "{ presentation = 60, grey = 0.1 }"
-    driver = Driver(xserver, *quick(method='"ss"', attention=f'"{attention}"', timing=timing))
+    driver = drive(*quick(method='"ss"', attention=f'"{attention}"', timing=timing))
     driver.read()
     assert driver.next_form() == "message"
     driver.click(320, -160)
-    xserver.key("Return")
+    driver.xserver.key("Return")
     assert driver.next(skipping=["grey"]) == "stimulus"
-    xserver.key("Escape")
+    driver.xserver.key("Escape")
     assert "the same command resumes" in driver.output()
     (journal,) = read_journals(tmp_path / "results")
     assert journal.records[-1].reason == "escape"
@@ -131,8 +129,18 @@ def test_attention_is_logged_and_escape_keeps_the_frames(xserver, quick, tmp_pat
     assert (frame.attention_x, frame.attention_y) == pytest.approx((0.25, -0.125), abs=0.004)
 
 
-def test_closing_the_window_is_like_escape(xserver, quick, tmp_path):
-    driver = Driver(xserver, *quick(method='"ss"'))
+def test_an_answer_confirmed_in_the_same_frame_as_escape_is_kept(drive, quick, tmp_path):
+    driver = drive(*quick(method='"ss"'))
+    driver.read(2)
+    assert driver.next_form() == "choices"
+    driver.xserver.xdotool("key", "--delay", 0, "4", "Return", "Escape")
+    assert "the same command resumes" in driver.output()
+    (journal,) = read_journals(tmp_path / "results")
+    assert [page.votes[0].score for page in journal.of(r.Votes)] == [4]
+
+
+def test_closing_the_window_is_like_escape(drive, quick, tmp_path):
+    driver = drive(*quick(method='"ss"'))
     driver.read(2)
     driver.choose(4)
     assert driver.next_form() == "message"

@@ -118,6 +118,22 @@ def test_keys_text_and_quick_clicks_arrive_in_order(screen, run):
     screen.xdotool("mouseup", 1)
 
 
+def test_letters_of_other_layouts_arrive_whole(screen, run):
+    def typed():
+        return run("''.join(e.text for e in window.events() if isinstance(e, Text))")
+
+    subprocess.run(["setxkbmap", "de"], env=screen.env, check=True)
+    try:
+        run("reopen()", "window.events()")
+        screen.xdotool("mousemove", 100, 100, "key", "34", "20", "21", "26")  # The third is dead.
+        assert typed() == "üßé"
+    finally:
+        subprocess.run(["setxkbmap", "us"], env=screen.env, check=True)
+    halves = "'\\ud842\\udfb7'"  # As Windows sends them.
+    run(f"[window.psychopy.winHandle.dispatch_event('on_text', half) for half in {halves}]")
+    assert typed() == "𠮷"
+
+
 def test_a_held_key_is_one_press(screen, run):
     run("reopen()", "window.events()")
     screen.xdotool("keydown", "w")
