@@ -1,6 +1,5 @@
 """Models from glTF files, with their skins, clips and significance."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -11,12 +10,12 @@ import numpy as np
 from protocols.errors import StudyError
 from stimuli.scenes.files import Files
 from stimuli.scenes.gltf_data import GltfData
+from stimuli.scenes.gltf_materials import read_material
 from stimuli.scenes.model import (
     REST,
     Channel,
     Clip,
     Ints,
-    Material,
     Mesh,
     Model,
     Part,
@@ -72,7 +71,9 @@ class _Reader:
                 body = index if nodes[index].skin is None else ("skin", nodes[index].skin)
                 groups.setdefault((body, element), []).extend(meshes)
         if not groups:
-            raise StudyError(f"{self._path}: holds no triangles; export a surface")
+            raise StudyError(
+                f"{self._path}: holds no triangles, or only see-through ones; export a solid surface"
+            )
 
         rest = np.tile(REST, (len(nodes), 1, 1))
         for index, node in enumerate(nodes):
@@ -96,13 +97,22 @@ class _Reader:
         while waiting:
             index, owner = waiting.pop()
             node = self._gltf.nodes[index]
-            if isinstance(node.extras, dict) and "significance" in node.extras:
+            if self._stated(node) is not None:
                 owner = index
             yield index, owner
             waiting += [(child, owner) for child in reversed(node.children)]
 
+    def _stated(self, node: Any) -> object:
+        """Blender offers custom properties on an object and on its mesh, and either will do."""
+        for owner in (node, None if node.mesh is None else self._gltf.meshes[node.mesh]):
+            if owner and isinstance(owner.extras, dict):
+                for key, value in owner.extras.items():
+                    if key.strip().lower() == "significance":
+                        return value
+        return None
+
     def _score(self, node: Any) -> float:
-        score = node.extras["significance"]
+        score = self._stated(node)
         if not isinstance(score, int | float) or not 0 <= score <= 1e6:
             raise StudyError(
                 f"{self._path}: the significance of {node.name or 'a node'} must be a number "
@@ -169,7 +179,7 @@ class _Reader:
         if primitive.indices is not None:
             order = order[array(primitive.indices).astype(np.int64).ravel()]
         normals = positions * 0 if attributes.NORMAL is None else array(attributes.NORMAL)
-        material, uv = self._material(primitive, len(positions))
+        material, uv = read_material(self._data, primitive, len(positions))
         mesh = Mesh.rigid(positions, normals, uv, _faces(order, primitive.mode), material)
         if attributes.COLOR_0 is not None:
             mesh = replace(mesh, tints=array(attributes.COLOR_0)[:, :3])
@@ -178,31 +188,6 @@ class _Reader:
         if not len(mesh.faces) or {len(normals), len(uv), len(mesh.tints)} != {len(positions)}:
             raise ValueError("the attributes do not match")
         return mesh
-
-    def _material(self, primitive: Any, count: int) -> tuple[Material, Floats]:
-        source = None if primitive.material is None else self._gltf.materials[primitive.material]
-        pbr = source and source.pbrMetallicRoughness
-        material, info = Material(np.full(3, 0.6)), pbr and pbr.baseColorTexture
-        if source and pbr:
-            colour = np.array(pbr.baseColorFactor[:3], float)
-            unlit = "KHR_materials_unlit" in (source.extensions or {})
-            glow = 0.0 if source.emissiveTexture else max(source.emissiveFactor or [0.0])
-            material = Material(colour, gloss=(1 - pbr.roughnessFactor) ** 2, glow=max(glow, unlit))
-        if info:
-            image = self._data.image(self._gltf.textures[info.index].source)
-            material = replace(material, texture=image)
-        if source and pbr and source.alphaMode in ("MASK", "BLEND"):
-            # A see-through surface would put two depths in one pixel, so it is there or it is not.
-            cutoff = 0.5 if source.alphaCutoff is None else source.alphaCutoff
-            material = replace(material, cutoff=cutoff / max(pbr.baseColorFactor[3], 1e-6))
-        shift = ((info and info.extensions) or {}).get("KHR_texture_transform", {})
-        channel = shift.get("texCoord", (info and info.texCoord) or 0)
-        accessor = getattr(primitive.attributes, f"TEXCOORD_{channel}", None)
-        if accessor is None:
-            return material, np.zeros((count, 2))
-        cos, sin = math.cos(shift.get("rotation", 0)), math.sin(shift.get("rotation", 0))
-        scaled = self._data.array(accessor) * shift.get("scale", 1)
-        return material, scaled @ [[cos, -sin], [sin, cos]] + shift.get("offset", 0)
 
     def _clip(self, animation: Any) -> Clip:
         channels = []

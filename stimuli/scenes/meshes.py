@@ -1,6 +1,7 @@
 """Models from OBJ, PLY, STL and OFF files."""
 
 import math
+from codecs import BOM_UTF8
 from dataclasses import replace
 from pathlib import Path
 
@@ -39,7 +40,7 @@ class _Resolver(FilePathResolver):
             if is_image:
                 self.faults.append(error)
             raise FileNotFoundError(name) from error
-        return data
+        return data.removeprefix(BOM_UTF8)
 
 
 def read_meshes(path: Path, files: Files) -> Model:

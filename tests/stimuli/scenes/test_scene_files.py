@@ -47,7 +47,7 @@ def textured_obj(folder):
     (folder / "maps").mkdir()
     quadrants(folder / "maps")
     (folder / "square.obj").write_text(SQUARE_OBJ)
-    (folder / "square.mtl").write_text("newmtl front\r\nmap_Kd maps\\four é.png\r\n", "utf-8")
+    (folder / "square.mtl").write_text("newmtl front\r\nmap_Kd maps\\four é.png\r\n", "utf-8-sig")
     return "square.obj"
 
 
@@ -98,7 +98,7 @@ def test_significance_comes_from_the_nearest_node_unless_the_object_states_it(tm
         {"children": [1, 2, 3], "extras": {"significance": 2}},
         {"mesh": 0, "translation": [2, 0, 0]},
         {"mesh": 0, "translation": [4, 0, 0]},
-        {"mesh": 0, "translation": [0, 7, 0], "extras": {"significance": 0.5}},
+        {"mesh": 0, "translation": [0, 7, 0], "extras": {"Significance": 0.5}},
         {"mesh": 0},
     ]
     model = gltf.save(tmp_path)
@@ -110,6 +110,19 @@ def test_significance_comes_from_the_nearest_node_unless_the_object_states_it(tm
     assembly = Assembly(read_library(write_scene(tmp_path, objects)))
     assert assembly.significance.tolist() == [2, 0.5, 9]
     assert assembly.frame(0).focuses.tolist() == [[3, 0, 0], [0, 7, 0], [2, 3.5, 0]]
+
+
+def test_blenders_emission_and_glass_and_a_score_on_the_mesh(tmp_path):
+    gltf = Gltf()
+    gltf.json["materials"] = [
+        {"pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 1]}, "emissiveFactor": [1, 0, 0]},
+        {"extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}}},
+    ]
+    primitives = [gltf.primitive | {"material": number} for number in (0, 1)]
+    gltf.json["meshes"] = [{"primitives": primitives, "extras": {"significance": 3}}]
+    (model,) = read_library(write_scene(tmp_path, [{"model": gltf.save(tmp_path)}])).models
+    (lamp,) = model.parts[0].levels[0]
+    assert ((lamp.material.colour * lamp.material.glow).tolist(), model.scores) == ([1, 0, 0], [3])
 
 
 def test_sparse_accessors_strips_and_texture_transforms(tmp_path):
