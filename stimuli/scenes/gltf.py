@@ -72,7 +72,7 @@ class _Reader:
                 groups.setdefault((body, element), []).extend(meshes)
         if not groups:
             raise StudyError(
-                f"{self._path}: holds no triangles, or only see-through ones; export a solid surface"
+                f"{self._path}: holds no triangles that are not see-through; export a surface"
             )
 
         rest = np.tile(REST, (len(nodes), 1, 1))

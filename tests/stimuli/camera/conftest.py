@@ -47,7 +47,7 @@ class Card(NamedTuple):
 
 
 class Cards(World):
-    """Draws depth as red, and as blue a grating that is fixed on each card."""
+    """Draws as blue a grating that is fixed on each card."""
 
     lens = Lens(focal=0.8, near=0.05, far=500.0)
 
@@ -94,6 +94,12 @@ class Cards(World):
             target.use()
             target.clear()
             self._render(view)
+
+    def distances(self, eyes):
+        """Of each eye's pixels, from its depth buffer. NaN where nothing was drawn."""
+        buffer = np.array([np.frombuffer(depth.read(), "f4") for depth in eyes.depths], float)
+        near, far = self.lens.near, self.lens.far
+        return np.where(buffer < 1, 1 / (1 / near + buffer * (1 / far - 1 / near)), np.nan)
 
     def _render(self, view):
         self.array.program["to_clip"].write(view.to_clip.T.astype("f4").tobytes())

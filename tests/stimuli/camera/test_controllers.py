@@ -36,9 +36,9 @@ def people(card):
 
 def delivered(stage, shot):
     """The nearest and farthest disparity, from the depth that the two eyes drew."""
-    depth = stage.setup.eyes.read()[..., 0]
+    depth = stage.world.distances(stage.setup.eyes)
     stereo = Stereo(shot.convergence, shot.interaxial)
-    return [stereo.disparity(float(z), 0.8) for z in (depth[depth > 0].min(), depth.max())]
+    return [stereo.disparity(float(z), 0.8) for z in (np.nanmin(depth), np.nanmax(depth))]
 
 
 def test_drc_fills_the_range(staged, room):

@@ -53,7 +53,7 @@ def test_the_log_has_what_only_one_eye_sees(staged, card):
     cards = [card(10.0), card(1.0, 0.55, 0.9)]
     wide = staged(cards, camera="fixed", interaxial=0.2, convergence=10)
     assert wide.draw(Moment(0)).z_min == pytest.approx(1.0)
-    assert wide.setup.eyes.read()[..., 0].min(axis=(1, 2)).tolist() == [10.0, 1.0]
+    assert wide.world.distances(wide.setup.eyes).min(axis=1) == pytest.approx([10, 1], rel=1e-4)
     narrow = staged(cards, camera="fixed", interaxial=0.1, convergence=10)
     assert narrow.draw(Moment(0)).z_min == pytest.approx(10.0)
-    assert narrow.setup.eyes.read()[..., 0].min() == 10.0
+    assert narrow.world.distances(narrow.setup.eyes).min() == pytest.approx(10, rel=1e-4)
