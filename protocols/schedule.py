@@ -8,6 +8,7 @@ from protocols.orders import shuffled, spread, williams_order, williams_rows
 from protocols.protocol import Protocol
 from protocols.questionnaires import SYMPTOMS
 from protocols.records import FormName
+from protocols.scales import Preference, Rating
 from protocols.steps import (
     Compare,
     Follow,
@@ -26,6 +27,8 @@ from protocols.steps import (
 
 ROWS_PER_PAGE = 4
 PAIRED_SCALES_PER_PAGE = 3
+LONG_QUESTION = 100
+"""With more characters, a question would be too small to read on a page that it shared."""
 
 Cell = tuple[str, tuple[str, ...]]
 """A content, and the conditions that a trial shows of it, in the order of showing."""
@@ -143,9 +146,9 @@ def _trial(protocol: Protocol, number: int, practice: bool, cell: Cell) -> Trial
 
 
 def _parts(protocol: Protocol, members: tuple[Member, ...]) -> Iterator[Part]:
-    criteria = [rating.criterion for rating in protocol.ratings]
+    ratings = protocol.ratings
     if protocol.method == "sscqe":
-        yield from (Follow(members[0], criterion) for criterion in criteria)
+        yield from (Follow(members[0], rating.criterion) for rating in ratings)
         return
     together = protocol.paired and protocol.scale == "continuous"
     at_will = protocol.timing.variant == "I"
@@ -158,10 +161,17 @@ def _parts(protocol: Protocol, members: tuple[Member, ...]) -> Iterator[Part]:
         if not at_will:
             yield Show(member, protocol.showings)
         if not together:
-            yield from (Rate((member,), page) for page in _pages(criteria))
+            yield from (Rate((member,), page) for page in _criteria(ratings))
     if together:
-        yield from (Rate(members, page) for page in _pages(criteria, PAIRED_SCALES_PER_PAGE))
-    yield from (Compare(page) for page in _pages([p.criterion for p in protocol.preferences]))
+        yield from (Rate(members, page) for page in _criteria(ratings, PAIRED_SCALES_PER_PAGE))
+    yield from (Compare(page) for page in _criteria(protocol.preferences))
+
+
+def _criteria(
+    asked: Sequence[Rating | Preference], rows: int = ROWS_PER_PAGE
+) -> list[tuple[str, ...]]:
+    long = any(len(each.question) > LONG_QUESTION for each in asked)
+    return _pages([each.criterion for each in asked], 1 if long else rows)
 
 
 def _ssq(form: FormName) -> list[Questionnaire]:

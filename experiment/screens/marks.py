@@ -34,7 +34,7 @@ class Marks(Rows):
     """Rows that share a question stand together, beside one column of labels."""
 
     name = "marks"
-    MIDDLE, LENGTH = -45, 360
+    MIDDLE, LENGTH, WIDTH = -45, 360, 1200
     LABELS, PITCH = 190, 76
 
     def __init__(self, words: Wording, page: Page) -> None:
@@ -42,7 +42,7 @@ class Marks(Rows):
         criteria = [row.about and row.about.criterion for row in page.rows]
         rows = itertools.groupby(range(len(criteria)), key=criteria.__getitem__)
         self._groups = [list(group) for _, group in rows]
-        self._width = min(1200 / len(self._groups), 420)
+        self._width = min(self.WIDTH / len(self._groups), 420)
         self._hold, self._carry = Hold(), 0.0
         self._dragged: int | None = None
 
@@ -59,9 +59,10 @@ class Marks(Rows):
 
     def draw(self, canvas: Canvas) -> None:
         super().draw(canvas)
+        room = self._width if len(self._groups) > 1 else self.WIDTH
         for number, group in enumerate(self._groups):
             row = self.rows[group[0]]
-            canvas.text(row.question, Box(self._centre(number), 226, self._width - 30, 64), 25)
+            canvas.text(row.question, Box(self._centre(number), 226, room - 30, 64), 25)
             x = self.scale_box(group[0]).x - (self.PITCH + self.LABELS) / 2
             for band, label in enumerate(row.options):
                 y = self._height((band + 0.5) / len(row.options))

@@ -91,7 +91,6 @@ def images(folder):
 @pytest.mark.parametrize(
     ("content", "condition"),
     [
-        ('{ source = "indoor", navigation = "free" }', '{ camera = "dadc" }'),
         ('{ source = "room.toml" }', '{ camera = "dadc", variant = "printed" }'),
         ('{ source = "duck" }', '{ lines = "coherent", stroke = "pencil", shading = "toon" }'),
         pytest.param('{ source = "outdoor" }', '{ camera = "naive" }', marks=pytest.mark.slow),

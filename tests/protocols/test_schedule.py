@@ -94,6 +94,12 @@ def test_orders_differ_between_subjects_and_seeds():
     assert len({tuple(whole(study, slot)) for study in studies for slot in range(20)}) == 40
 
 
+@pytest.mark.parametrize(("length", "pages"), [(100, 1), (101, 2)])
+def test_long_questions_get_a_page_each(length, pages):
+    study = protocol(ratings=["depth", {"criterion": "own", "question": "?" * length}])
+    assert sum(isinstance(part, Rate) for part in trials(study, 0, 1)[0].parts) == pages
+
+
 def test_the_papers_study():
     study = load_protocol(find_protocol("dadc"))
     steps = schedule(study, 0)

@@ -3,12 +3,10 @@
 import subprocess
 
 import numpy as np
-import pytest
 from driving import BIN
 from PIL import Image
 
 
-@pytest.mark.slow
 def test_a_replayed_frame_equals_the_one_on_the_screen(drive, quick, tmp_path):
     arguments = quick(
         method='"ss"',
