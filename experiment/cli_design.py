@@ -47,7 +47,7 @@ def check(
     results: Results = RESULTS,
 ) -> None:
     """Load every stimulus. Print the duration and the balance, and draw a contact sheet."""
-    from experiment.review import contact_sheet, describe
+    from experiment.review import contact_sheet, describe, small_repertoire, unattended
     from experiment.study import open_study
     from protocols.results import differences, read_journals, study_folder
     from protocols.station import ASSUMED
@@ -57,8 +57,11 @@ def check(
     study = open_study(protocol)
     print(*describe(study.protocol), sep="\n", flush=True)
     sheet = sheet or results / study.protocol.name / "contact-sheet.png"
-    contact_sheet(study, ASSUMED, sheet)
+    repertoire = small_repertoire(study, ASSUMED)
+    contact_sheet(repertoire, sheet)
     print(f"Every stimulus loads. The contact sheet, for red/cyan glasses, is {sheet}")
+    for warning in unattended(repertoire):
+        print(warning)
     for journal in read_journals(study_folder(results, study.protocol.name, "real"))[:1]:
         if found := differences(journal.header, study.header("real", "next", ASSUMED)):
             began = f"the study has changed since subject {journal.header.subject} began"

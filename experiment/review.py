@@ -10,18 +10,22 @@ from matplotlib.figure import Figure
 
 from experiment.progress import duration
 from experiment.repertoire import Repertoire
+from experiment.sitting import usual_limits
 from experiment.study import Study
 from protocols.fonts import font_families
 from protocols.protocol import Protocol
 from protocols.schedule import full_set, schedule, trials
 from protocols.station import Display, Station
+from protocols.steps import Member
 from stimuli.display import Compositor
 from stimuli.gl import Eyes, headless_context
+from stimuli.stimulus import Moment
 
 LONGEST_SITTING = 30 * 60
 MOST_SLOTS_COUNTED = 400
 TILE = (640, 360)
 MOST_COLUMNS = 4
+PATH_SAMPLES = 10
 
 
 def describe(protocol: Protocol) -> Iterator[str]:
@@ -76,19 +80,38 @@ def _times(events: Iterable[object]) -> str:
     return f"{least} time(s)" if least == most else f"{least} to {most} times"
 
 
-def contact_sheet(study: Study, station: Station, path: Path) -> None:
-    """Load every stimulus, and picture the first frame of each content under each condition."""
-    protocol = study.protocol
+def small_repertoire(study: Study, station: Station) -> Repertoire:
     ctx = headless_context()
-    eyes, compositor = Eyes(ctx, TILE), Compositor(ctx, Display(anaglyph="dubois"), TILE)
+    return Repertoire(study, ctx, Eyes(ctx, TILE), station.viewing())
+
+
+def unattended(repertoire: Repertoire) -> Iterator[str]:
+    """Of a loaded repertoire: where DADC has nothing to attend to, and so does what DRC does."""
+    protocol = repertoire.study.protocol
+    limits = usual_limits(protocol, repertoire.viewing)
+    times = np.linspace(0, protocol.timing.presentation, PATH_SAMPLES, endpoint=False).tolist()
+    attentive = [name for name, c in protocol.conditions.items() if c.controller == "dadc"]
+    for content, condition in itertools.product(protocol.contents, attentive):
+        stimulus = repertoire.start(content, Member(condition), limits)
+        shots = (stimulus.measure(Moment(time, stimulus.path_pose(time))) for time in times)
+        if all(shot.z_salient is None and shot.z_min is not None for shot in shots):
+            yield (
+                f"Warning: under {condition}, nothing significant comes into view on the path of "
+                f"{content}, so DADC does what DRC does; give its objects a significance"
+            )
+        stimulus.stop()
+
+
+def contact_sheet(repertoire: Repertoire, path: Path) -> None:
+    """Load every stimulus, and picture the first frame of each content under each condition."""
+    protocol, eyes = repertoire.study.protocol, repertoire.eyes
+    compositor = Compositor(repertoire.ctx, Display(anaglyph="dubois"), TILE)
     columns = min(len(protocol.conditions), MOST_COLUMNS)
     rows_each = -(-len(protocol.conditions) // columns)
     rows = rows_each * len(protocol.contents)
     figure = Figure(figsize=(4 * columns, 2.6 * rows), layout="constrained")
     grid = figure.add_gridspec(rows, columns)
-    for number, (content, condition) in enumerate(
-        Repertoire(study, ctx, eyes, station.viewing()).load()
-    ):
+    for number, (content, condition) in enumerate(repertoire.load()):
         block, place = divmod(number, len(protocol.conditions))
         axes = figure.add_subplot(grid[block * rows_each * columns + place])
         axes.imshow(np.array(compositor.read(eyes)))

@@ -159,6 +159,9 @@ class Protocol(Settings):
             "design.pairs, preferences and timing.variant are for dscqs and pc only": (
                 not self.paired and (design.pairs or self.preferences or self.timing.variant == "I")
             ),
+            "contents.all: reports use this name for all contents together; choose another": (
+                "all" in self.contents
+            ),
             "ratings: at least one is needed": method != "pc" and not self.ratings,
             "ratings: pc has preferences only; dscqs has both": method == "pc" and self.ratings,
             "preferences: at least one is needed": method == "pc" and not self.preferences,

@@ -203,14 +203,12 @@ class Screens:
     ) -> None:
         """Put greys into the eye images, with their lower left corner `at` a pixel, or centred."""
         width, height = self._window.size
-        grey = np.asarray(levels, "f2")[:height, :width]
+        grey = np.asarray(levels, float)[:height, :width]
         rows, columns = grey.shape
         x, y = at or ((width - columns) // 4 * 2, (height - rows) // 4 * 2)
         with self._window.gl():
             for index in range(2) if eye is None else [eye]:
-                self._window.eyes.images[index].write(
-                    np.repeat(grey, 4).tobytes(), viewport=(max(x, 0), y, columns, rows)
-                )
+                self._window.eyes.write(index, grey[::-1, :, None], (max(x, 0), y))
 
     def _adjust(self, draw: Callable[[int], None], value: int, least: int, most: int) -> int:
         while True:

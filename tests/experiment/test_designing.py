@@ -52,6 +52,24 @@ def test_what_a_protocol_names_is_found_before_a_window_opens(experiment, tmp_pa
     assert not (tmp_path / "results").exists()
 
 
+def test_check_says_where_dadc_has_nothing_to_attend_to(experiment, tmp_path):
+    (tmp_path / "square.off").write_text(
+        "OFF\n4 2 0\n-1 -1 0\n1 -1 0\n1 1 0\n-1 1 0\n3 0 1 2\n3 0 2 3\n"
+    )
+    for name, more in (("bare", ""), ("marked", ", significance = 1")):
+        (tmp_path / f"{name}.toml").write_text(
+            "start = { position = [0, 1, 4], look_at = [0, 1, 0] }\n"
+            f'objects = [{{ model = "square.off", position = [0, 1, 0]{more} }}]'
+        )
+    (tmp_path / "p.toml").write_text(
+        'method = "ss"\ncontents = { a = "bare.toml", b = "marked.toml" }\n'
+        'factors.camera = ["drc", "dadc"]'
+    )
+    done = experiment("check", "p.toml")
+    (warning,) = (line for line in done.stdout.splitlines() if line.startswith("Warning"))
+    assert "under dadc, nothing significant comes into view on the path of a," in warning
+
+
 def test_check_counts_the_balance_and_minds_the_length():
     text = "\n".join(describe(protocol("pc", contents=4, conditions=4, design={"repeats": 3})))
     assert "72 trial(s)" in text and "over the usual 30" in text

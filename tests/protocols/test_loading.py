@@ -55,11 +55,12 @@ def load(tmp_path, text, encoding="utf-8"):
         ('scale = "continuous"\n' + CLEAN.replace('"ss"', '"pc"'), "scale: pc has no ratings"),
         (CLEAN + '[participant]\nconsent = "Text"', r"participant\.consent: should be a list"),
         (CLEAN + f'[wording]\nrest = "{"long " * 400}"', r"wording\.rest: .* 1800 .*\.\.\.\)$"),
+        (CLEAN.replace("room", "all"), r"contents\.all: reports use this name"),
         (CLEAN + "[timing", "not valid TOML"),
         ("", "method: this key is required"),
         ("#" * 2_000_001, "larger than the limit of 2 MB"),
     ],
-    ids=range(27),
+    ids=range(28),
 )
 def test_a_bad_protocol_gets_one_line(tmp_path, text, expected):
     with pytest.raises(StudyError, match=r"mine\.toml: .*" + expected) as error:
