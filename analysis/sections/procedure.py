@@ -203,6 +203,8 @@ def _design(study: Study, protocol: Protocol) -> Iterator[str]:
     if design.pairs:
         pairs = (f"{protocol.label(a)} against {protocol.label(b)}" for a, b in design.pairs)
         yield f"The pairs shown were: {'; '.join(pairs)}."
+    elif design.reference and protocol.paired:
+        yield f"Each other condition was paired with {protocol.label(design.reference)}."
     elif design.reference:
         yield f"The hidden reference was {protocol.label(design.reference)}."
     elif protocol.paired:
