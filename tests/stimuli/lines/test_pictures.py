@@ -98,7 +98,8 @@ def test_shading_is_smooth_or_in_three_tones_and_leaves_its_depth(easel, quality
         shade, covered = scene.start(shading=shading).draw()[0], scene.covered()[0]
         radius = scene.world.lens.focal * 320 * RADIUS / np.sqrt(DISTANCE**2 - RADIUS**2)
         assert covered.sum() == pytest.approx(np.pi * radius**2, rel=0.01)
-        _, counts = np.unique(shade[binary_erosion(covered)], return_counts=True)
+        covered = binary_erosion(covered)  # The paper shows through the rim.
+        _, counts = np.unique(shade[covered], return_counts=True)
         flat = np.sort(counts)[-3:].sum() / counts.sum()
         assert flat > 0.95 if shading == "toon" else flat < 0.1
         rows, columns = np.nonzero(covered & (shade == shade[covered].min()))
