@@ -12,6 +12,9 @@ from protocols.errors import StudyError
 
 Size = tuple[int, int]
 
+_FORMAT, _WHITE = "nu2", 65535
+"""Of the eyes' images: twenty steps to sRGB's darkest, and quicker in software than half floats."""
+
 
 def headless_context() -> moderngl.Context:
     """A context that needs no window."""
@@ -49,11 +52,9 @@ def pixel_pass(ctx: moderngl.Context, fragment_shader: str) -> moderngl.VertexAr
 class Eyes:
     """The two eyes' images, in linear light from 0 to 1, each with a depth buffer."""
 
-    DTYPE = "f2"
-
     def __init__(self, ctx: moderngl.Context, size: Size) -> None:
         self.size, self._ctx = size, ctx
-        self.images = tuple(ctx.texture(size, 4, dtype=self.DTYPE) for _ in range(2))
+        self.images = tuple(ctx.texture(size, 4, dtype=_FORMAT) for _ in range(2))
         self.depths = tuple(ctx.depth_texture(size) for _ in range(2))
         self.left, self.right = (
             ctx.framebuffer(image, depth)
@@ -64,19 +65,20 @@ class Eyes:
         """A new framebuffer to copy into either eye's. Drivers need the formats to be the same."""
         samples = min(samples, self._ctx.max_samples)
         return self._ctx.framebuffer(
-            self._ctx.renderbuffer(self.size, 4, samples, dtype=self.DTYPE),
+            self._ctx.renderbuffer(self.size, 4, samples, dtype=_FORMAT),
             self._ctx.depth_renderbuffer(self.size, samples),
         )
 
     def read(self) -> NDArray[np.float32]:
         """Both images as (eye, row, column, RGB), with the top row first."""
         width, height = self.size
-        pixels = [np.frombuffer(image.read(), np.float16) for image in self.images]
-        return np.reshape(pixels, (2, height, width, 4))[:, ::-1, :, :3].astype(np.float32)
+        pixels = [np.frombuffer(image.read(), np.uint16) for image in self.images]
+        levels = np.reshape(pixels, (2, height, width, 4))[:, ::-1, :, :3]
+        return (levels / _WHITE).astype(np.float32)
 
     def write(self, eye: int, light: NDArray[Any], corner: tuple[int, int] = (0, 0)) -> None:
         """Put (row, column, RGB or grey), top row first, with its lower left pixel at `corner`."""
         rows, columns, _ = light.shape
-        pixels = np.ones((rows, columns, 4), np.float16)
-        pixels[::-1, :, :3] = light
+        pixels = np.full((rows, columns, 4), _WHITE, np.uint16)
+        pixels[::-1, :, :3] = np.rint(np.clip(light, 0, 1).astype(float) * _WHITE)
         self.images[eye].write(pixels, viewport=(*corner, columns, rows))

@@ -31,7 +31,7 @@ class Rig:
         self.set(np.random.default_rng(0).random(self.shape))
 
     def set(self, images):
-        self.images = np.broadcast_to(images, self.shape).astype("f2").astype(float)
+        self.images = np.rint(np.broadcast_to(images, self.shape) * 65535.0) / 65535
         for eye, image in enumerate(self.images):
             self.eyes.write(eye, image)
 
