@@ -1,0 +1,78 @@
+"""Results of format 1, from simulated observers, which every later version must open whole."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+from studies import sit
+
+from analysis.report import write_report
+from protocols.frames import read_frames
+from protocols.journal import JournalFile
+from protocols.records import Presentation, Votes
+from protocols.results import read_journals, read_withdrawals
+
+RESULTS = Path(__file__).parent / "fixtures" / "format-1"
+
+
+def lines(path):
+    return [json.loads(line) for line in path.read_bytes().split(b"\n")[:-1]]
+
+
+def holds(loaded, stored):
+    """Later versions may add keys, but may lose or change none."""
+    if isinstance(stored, dict):
+        return all(key == "check" or holds(loaded[key], value) for key, value in stored.items())
+    if isinstance(stored, list):
+        return all(holds(*pair) for pair in zip(loaded, stored, strict=True))
+    return loaded == stored
+
+
+def test_every_record_and_frame_is_read():
+    journals, kinds = read_journals(RESULTS), set()
+    assert [(j.header.subject, j.outcome) for j in journals] == [
+        ("007", "completed"),
+        ("NA", None),
+        ("blind", "failed-screening"),
+        ("1", "completed"),
+    ]
+    for journal in journals:
+        records = [record.model_dump(mode="json") for record in (journal.header, *journal.records)]
+        assert holds(records, lines(journal.path))
+        kinds |= {record["type"] for record in records}
+    assert len(kinds) == 21
+    for shown in journals[0].of(Presentation):
+        assert len(read_frames(journals[0].path.parent / shown.frame_log)) == shown.frames == 40
+    assert len(read_withdrawals(RESULTS)) == 1
+
+
+def test_the_report_has_every_vote_that_counts(tmp_path):
+    write_report(RESULTS / "pairs", tmp_path)
+    with (tmp_path / "tables" / "votes.csv").open(encoding="utf-8-sig") as file:
+        reported = {
+            (row["subject"], int(row["trial"]), row["condition"], row["criterion"]): float(
+                row["score"]
+            )
+            for row in csv.DictReader(file)
+        }
+    latest = {
+        (path.parent.name[4:], line["trial"], vote["condition"], vote["criterion"]): vote["score"]
+        for path in (RESULTS / "pairs").rglob("*.jsonl")
+        for line in lines(path)
+        for vote in line.get("votes", [])
+    }
+    assert reported == latest
+    assert len(latest) == 14
+
+
+def test_the_partial_subject_can_finish(tmp_path):
+    stored = RESULTS / "pairs" / "simulated" / "sub-NA" / "visit-1.jsonl"
+    journal = JournalFile(Path(shutil.copy(stored, tmp_path)))
+    assert sit(journal) == "completed"
+    assert [(page.trial, page.votes[0].position) for page in journal.of(Votes)] == [
+        (1, "A"),
+        (1, "B"),
+        (2, "A"),
+        (2, "B"),
+    ]
