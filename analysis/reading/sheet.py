@@ -1,6 +1,7 @@
 """A CSV, TSV or XLSX file as a grid of text, with its rows numbered as a spreadsheet shows them."""
 
 import csv
+import fnmatch
 import io
 import re
 import unicodedata
@@ -19,6 +20,9 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
 MAX_BYTES = 200_000_000
 TOP_ROWS = 50
 """The header is looked for among this many rows."""
+UNCOMPUTED = re.compile(
+    rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
+)
 
 
 def read_grid(path: Path, sheet: str | None = None) -> pd.DataFrame:
@@ -86,10 +90,21 @@ def _evenness(widths: list[int]) -> int:
     return max(Counter(width for width in widths if width > 1).values(), default=0)
 
 
+def _check_computed(path: Path, archive: zipfile.ZipFile) -> None:
+    """A script can write formulas with no results, which would read as missing votes."""
+    for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+        if cell := UNCOMPUTED.search(archive.read(name)):
+            raise StudyError(
+                f"{path}: cell {cell[1].decode()} has a formula that was never computed; open the "
+                "workbook in a spreadsheet program and save it"
+            )
+
+
 def _workbook(path: Path, sheet: str | None) -> pd.DataFrame:
     try:
         with zipfile.ZipFile(path) as archive:
             _check_size(path, sum(member.file_size for member in archive.infolist()))
+            _check_computed(path, archive)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # About styles and extensions, which are not read.
             sheets = pd.read_excel(
