@@ -210,7 +210,8 @@ class _Reader:
 def _faces(order: Ints, mode: int | None) -> Ints:
     first = np.arange(len(order) - 2)
     if mode == STRIP:
-        return order[np.column_stack([first, first + 1 + first % 2, first + 2 - first % 2])]
+        corners = np.column_stack([first, first + 1 + first % 2, first + 2 - first % 2])
+        return np.asarray(order[corners])
     if mode == FAN:
         return order[np.column_stack([first + 1, first + 2, first * 0])]
     return order.reshape(-1, 3)
