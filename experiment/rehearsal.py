@@ -7,7 +7,6 @@ from experiment.repertoire import Repertoire, as_delivered, frame_of
 from experiment.study import Study
 from protocols.station import ASSUMED
 from stimuli.gl import Eyes, headless_context
-from stimuli.stimulus import Moment
 
 SIZE = (320, 180)
 FRAMES = 40
@@ -36,7 +35,7 @@ class Rehearsal:
 
     def _draw(self, showing: Showing) -> Watched:
         stimulus = self._repertoire.start(showing.content, showing.member, showing.limits)
-        moments = [Moment(time, stimulus.path_pose(time)) for time in self._times]
+        moments = [stimulus.on_path(time) for time in self._times]
         shots = [(moment, stimulus.measure(moment)) for moment in moments]
         watched = Watched(
             frames=[frame_of(*each, dropped=0) for each in shots],

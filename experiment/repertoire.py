@@ -52,7 +52,7 @@ class Repertoire:
                             f"{seconds:g} s; shorten that, or set loop = true"
                         )
                     self.start(name, Member(condition), limits)
-                    moment = Moment(0.0, stimulus.path_pose(0.0))
+                    moment = stimulus.on_path(0.0)
                     stimulus.rivalry([moment])
                     stimulus.draw(moment)
                     stimulus.stop()

@@ -1,6 +1,5 @@
 """Drawing a recorded presentation again from its frame log: to a window, images or a video."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -17,7 +16,7 @@ from protocols.geometry import Limits
 from protocols.journal import Journal, read_journal
 from protocols.names import DisplayMode
 from protocols.records import Presentation, Resumed
-from protocols.results import journal_paths
+from protocols.results import fingerprint, journal_paths
 from protocols.station import Display, Station
 from stimuli.film import Film
 from stimuli.gl import Size
@@ -142,9 +141,8 @@ class Replay:
         for path in source_files(self._content, [self._condition], self._folder):
             if not path.is_file():
                 raise StudyError(f"{path}: no such file; {remedy}")
-            with path.open("rb") as file:
-                if hashlib.file_digest(file, "sha256").hexdigest() != known.get(path.resolve()):
-                    raise StudyError(f"{path}: has changed since it was shown; {remedy}")
+            if fingerprint(path) != known.get(path.resolve()):
+                raise StudyError(f"{path}: has changed since it was shown; {remedy}")
 
 
 def write_images(pictures: Pictures, folder: Path) -> None:

@@ -19,7 +19,6 @@ from protocols.station import Display, Station
 from protocols.steps import Member
 from stimuli.display import Compositor
 from stimuli.gl import Eyes, headless_context
-from stimuli.stimulus import Moment
 
 LONGEST_SITTING = 30 * 60
 MOST_SLOTS_COUNTED = 400
@@ -30,7 +29,7 @@ PATH_SAMPLES = 10
 
 def describe(protocol: Protocol) -> Iterator[str]:
     design, size = protocol.design, full_set(protocol)
-    count = len(protocol.items) * len(protocol.contents) * design.repeats
+    count = protocol.trial_count
     yield (
         f"{protocol.name}: {protocol.method.upper()}, {len(protocol.contents)} content(s), "
         f"{len(protocol.conditions)} condition(s), {count} trial(s) for each subject"
@@ -93,7 +92,7 @@ def unattended(repertoire: Repertoire) -> Iterator[str]:
     attentive = [name for name, c in protocol.conditions.items() if c.controller == "dadc"]
     for content, condition in itertools.product(protocol.contents, attentive):
         stimulus = repertoire.start(content, Member(condition), limits)
-        shots = (stimulus.measure(Moment(time, stimulus.path_pose(time))) for time in times)
+        shots = (stimulus.measure(stimulus.on_path(time)) for time in times)
         if all(shot.z_salient is None and shot.z_min is not None for shot in shots):
             yield (
                 f"Warning: under {condition}, nothing significant comes into view on the path of "

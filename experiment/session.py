@@ -19,7 +19,6 @@ from experiment.study import Study
 from protocols.records import Header, Outcome
 from protocols.results import study_folder
 from protocols.steps import Member
-from stimuli.stimulus import Moment
 
 if TYPE_CHECKING:
     from experiment.window import Window
@@ -76,7 +75,7 @@ def _load(repertoire: Repertoire, window: "Window") -> Repertoire:
 
     def draw(content: str, time: float) -> None:
         stimulus = repertoire.stimuli[content]
-        stimulus.draw(Moment(time, stimulus.path_pose(time)))
+        stimulus.draw(stimulus.on_path(time))
 
     showings = [
         (

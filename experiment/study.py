@@ -1,6 +1,5 @@
 """A protocol with everything that it names found, before any window opens."""
 
-import hashlib
 import math
 import os
 import platform
@@ -17,6 +16,7 @@ from protocols.loading import find_protocol, load_protocol
 from protocols.names import Kind
 from protocols.protocol import Protocol
 from protocols.records import Header
+from protocols.results import fingerprint
 from protocols.station import Station
 from stimuli.plugins import blamed_on, load_object, plugin_file
 from stimuli.sources import source_files
@@ -117,8 +117,7 @@ def _fingerprints(paths: set[Path], folder: Path) -> Iterator[tuple[str, str]]:
     for path in sorted(paths):
         nearby = path.resolve().anchor == folder.anchor
         name = Path(os.path.relpath(path, folder)) if nearby else path
-        with path.open("rb") as file:
-            yield name.as_posix(), hashlib.file_digest(file, "sha256").hexdigest()
+        yield name.as_posix(), fingerprint(path)
 
 
 @cache

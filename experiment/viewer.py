@@ -19,7 +19,7 @@ from protocols.files import validate
 from protocols.geometry import Limits
 from protocols.names import CameraName, LineMode
 from stimuli.camera.paths import write_path
-from stimuli.sources import at_live_quality, open_stimulus, source_kind
+from stimuli.sources import PICTURES, at_live_quality, open_stimulus, source_kind
 from stimuli.stimulus import Moment, Setup, Shot
 from stimuli.view import Pose
 
@@ -81,7 +81,7 @@ class Viewer:
     ) -> None:
         self._window, self._limits, self._say = window, limits, say
         self._canvas = Canvas(window)
-        self._pictures = source_kind(content.source) in ("photograph", "video")
+        self._pictures = source_kind(content.source) in PICTURES
         self._choices = Choices(condition, pictures=self._pictures)
         with window.gl():
             content = at_live_quality(content, window.ctx)

@@ -1,7 +1,6 @@
 """A protocol: what a study tests."""
 
 import itertools
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -87,6 +86,11 @@ class Protocol(Settings):
             return [(name, reference) for name in self.conditions if name != reference]
         return list(itertools.combinations(self.conditions, 2))
 
+    @property
+    def trial_count(self) -> int:
+        """For each subject, over all visits and without practice."""
+        return len(self.items) * len(self.contents) * self.design.repeats
+
     def label(self, condition: str) -> str:
         return self.conditions[condition].label or condition
 
@@ -143,7 +147,7 @@ class Protocol(Settings):
     def _suits_the_method(self) -> Self:
         design, method = self.design, self.method
         free = any(content.navigation == "free" for content in self.contents.values())
-        trials = math.prod([len(self.items), len(self.contents), design.repeats])
+        trials = self.trial_count
         unused = set(self.conditions).difference(*self.items)
         faults = {
             "conditions: a method of pairs needs at least two": (

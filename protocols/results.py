@@ -1,5 +1,6 @@
 """The results folder: RESULTS/study/kind/sub-ID/visit-N.jsonl, with frame logs beside it."""
 
+import hashlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -54,6 +55,12 @@ def read_journals(folder: Path) -> list[Journal]:
 def read_withdrawals(folder: Path) -> list[Withdrawal]:
     paths = {path.name: path for path in folder.rglob("withdrawn-*.toml")}
     return [validate(Withdrawal, read_toml(path), path) for _, path in sorted(paths.items())]
+
+
+def fingerprint(path: Path) -> str:
+    """What a header's `files` holds of a user's file."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def differences(old: Header, new: Header) -> list[str]:

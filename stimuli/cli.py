@@ -54,7 +54,6 @@ def render(
     from stimuli.gl import headless_context
     from stimuli.outputs import claim, picture_files, png
     from stimuli.sources import source_files
-    from stimuli.stimulus import Moment
     from stimuli.studio import Studio
 
     content, condition = o.content_and_condition(
@@ -73,7 +72,7 @@ def render(
     studio.start(condition, Limits(d_min, d_max))
     # Naive and fixed cameras are set by the first frame.
     if time:
-        studio.stimulus.measure(Moment(0.0, studio.stimulus.path_pose(0.0)))
+        studio.stimulus.measure(studio.stimulus.on_path(0.0))
     studio.draw(time)
     studio.stimulus.stop()
     for file, picture in zip(files, studio.pictures(), strict=True):
@@ -107,7 +106,6 @@ def trace(
     from protocols.station import Display
     from stimuli.gl import headless_context
     from stimuli.outputs import claim, write_trace
-    from stimuli.stimulus import Moment
     from stimuli.studio import Studio
 
     content, condition = o.content_and_condition(
@@ -120,7 +118,7 @@ def trace(
     stimulus.prepare(condition)
     studio.start(condition, limits)
     times = (seconds * frame / frames for frame in range(frames))
-    moments = (Moment(time, stimulus.path_pose(time)) for time in times)
+    moments = (stimulus.on_path(time) for time in times)
     write_trace(out, ((moment, stimulus.measure(moment)) for moment in moments), limits)
     stimulus.stop()
 

@@ -1,14 +1,12 @@
 """Random-dot stereograms in which one eye alone can find nothing."""
 
-from typing import Literal
-
 import moderngl
 import numpy as np
 
+from protocols.records import Place
 from stimuli.gl import Eyes, shader
 from stimuli.view import Floats
 
-Place = Literal["up", "down", "left", "right"]
 PLACES: dict[Place, tuple[int, int]] = {
     "up": (0, 1),
     "down": (0, -1),

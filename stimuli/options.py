@@ -91,7 +91,7 @@ def content_and_condition(
     from protocols.condition import Condition
     from protocols.content import Content
     from protocols.files import validate
-    from stimuli.sources import source_kind
+    from stimuli.sources import PICTURES, source_kind
 
     keys: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
     for pair in pairs or []:
@@ -108,7 +108,7 @@ def content_and_condition(
 
     own = set(Content.model_fields) - {"options"}
     kind = source_kind(str(keys["source"]))
-    own -= set() if kind in ("photograph", "video") else {"disparity_range"}
+    own -= set() if kind in PICTURES else {"disparity_range"}
     return (
         validate(Content, {k: v for k, v in keys.items() if k in own}, "the options"),
         validate(Condition, {k: v for k, v in keys.items() if k not in own}, "the options"),

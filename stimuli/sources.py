@@ -28,17 +28,17 @@ SUFFIXES: dict[SourceKind, tuple[str, ...]] = {
     "photograph": (".jpg", ".jpeg", ".jps", ".mpo", ".png", ".tif", ".tiff", ".bmp", ".webp"),
     "video": (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".y4m"),
 }
-_PICTURES: tuple[SourceKind, ...] = ("photograph", "video")
+PICTURES: tuple[SourceKind, ...] = ("photograph", "video")
 _KINDS_OF_KEY: dict[str, tuple[SourceKind, ...]] = {
     "navigation": ("scene", "model"),
     "path": ("scene", "model"),
     "figures": ("scene",),
     "up": ("model",),
     "turn_deg_s": ("model",),
-    "right": _PICTURES,
-    "layout": _PICTURES,
-    "right_first": _PICTURES,
-    "disparity_range": _PICTURES,
+    "right": PICTURES,
+    "layout": PICTURES,
+    "right_first": PICTURES,
+    "disparity_range": PICTURES,
     "start_s": ("video",),
     "loop": ("video",),
     "options": (),

@@ -72,6 +72,10 @@ class Stimulus(ABC):
         """The pose on the content's camera path. Free navigation starts from that at time 0."""
         return Pose()
 
+    def on_path(self, time: float) -> Moment:
+        """The moment of a viewer who follows that path and attends to the centre."""
+        return Moment(time, self.path_pose(time))
+
     def steer(self, pose: Pose, steering: Steering, time: float) -> Pose:
         """The pose that free navigation leads to."""
         return pose

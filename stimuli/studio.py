@@ -13,7 +13,7 @@ from protocols.station import ASSUMED, Display
 from stimuli.display import Compositor
 from stimuli.gl import Eyes, Size
 from stimuli.sources import open_stimulus
-from stimuli.stimulus import Moment, Setup, Shot
+from stimuli.stimulus import Setup, Shot
 
 
 class Studio:
@@ -38,7 +38,7 @@ class Studio:
 
     def draw(self, time: float) -> Shot:
         """The frame at `time` on the content's path."""
-        return self.stimulus.draw(Moment(time, self.stimulus.path_pose(time)))
+        return self.stimulus.draw(self.stimulus.on_path(time))
 
     def pictures(self) -> list[NDArray[np.uint8]]:
         """The last frame as the display gets it: two pictures where the eyes take turns."""

@@ -59,7 +59,7 @@ def _reason(protocol: Protocol, person: pd.Series) -> str:
             f"{count(person['screening_attempts'], 'attempt')}"
         )
     if person["status"] == "partial":
-        planned = len(protocol.items) * len(protocol.contents) * protocol.design.repeats
+        planned = protocol.trial_count
         kept = "; those answers are included" if person["trials"] else ""
         return (
             f"Has not finished: answered in {person['trials']} of {count(planned, 'trial')}{kept}"

@@ -198,7 +198,7 @@ def _preparation(protocol: Protocol) -> Iterator[str]:
 
 def _design(study: Study, protocol: Protocol) -> Iterator[str]:
     design = protocol.design
-    trials = len(protocol.items) * len(protocol.contents) * design.repeats
+    trials = protocol.trial_count
     yield f"The method was {METHODS[protocol.method]}, following ITU-R BT.2021."
     if design.pairs:
         pairs = (f"{protocol.label(a)} against {protocol.label(b)}" for a, b in design.pairs)

@@ -102,7 +102,7 @@ class Presenter:
         free = protocol.contents[showing.content].navigation == "free"
         pointing = protocol.attention == "pointer"
         looking = free and not pointing
-        moment, first, time = Moment(0.0, stimulus.path_pose(0.0)), None, 0.0
+        moment, first, time = stimulus.on_path(0.0), None, 0.0
         period = 1 / window.station.stereo_hz
         # Half a frame short, so that the clock's jitter does not decide the number of frames.
         end = max(protocol.timing.presentation - period / 2, period / 2)

@@ -22,7 +22,6 @@ class Poser:
     def __init__(self, actors: Sequence[Actor]) -> None:
         rigs = [actor.rig for actor in actors]
         firsts = np.cumsum([0, *(len(rig.parents) for rig in rigs)])
-        self.first_joints = np.cumsum([0, *(len(rig.joint_nodes) for rig in rigs)])
         self._matrices = np.concatenate([rig.matrices for rig in rigs])
         self._binds = np.concatenate([rig.inverse_binds for rig in rigs])
         self._joints = np.concatenate([rig.joint_nodes + firsts[i] for i, rig in enumerate(rigs)])
